@@ -1,0 +1,10 @@
+# `monopoly-marl evaluate`. Any key here, or in a group's file, can be set as key=value.
+defaults:
+  - rules: official
+  - _self_
+
+players: [fp_a, fp_b, fp_c, random]   # bot names and policy folders
+seats: null           # null: one for each player, up to four; bots alone can fill up to ten
+games: 2000           # each deal of dice and cards is played once in every rotation of the seats
+seed: 0               # no seed here gives games that training or its evaluations played
+out: runs/evaluate

@@ -1,0 +1,8 @@
+# Chooses a move in steps: its kind, the deed, the other deed or the buyer, and the price.
+name: factored
+head: factored
+pass_bias: 2.0          # added to the score of passing, so that early play isn't all churn
+network:                # for your own: model.network._target_=my_file.MyNetwork
+  _target_: monopoly_marl.models.mlp.MLP
+  hidden: [256, 128]
+  separate_critic: false

@@ -1,0 +1,3 @@
+# Random legal play in every other seat: a check that learning works at all.
+name: random
+bots: [random]

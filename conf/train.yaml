@@ -1,0 +1,40 @@
+# `monopoly-marl train`. Any key here, or in a group's file, can be set as key=value.
+defaults:
+  - rules: official
+  - opponents: fixed_policy
+  - algorithm: ppo
+  - model: factored
+  - hybrid: rules
+  - reward: win
+  - resources: local
+  - _self_
+
+# The budget, over all resumes. Training stops at the first one reached; with none, at five minutes.
+minutes: null         # by the wall clock
+samples: null         # the learner's decisions
+games: null
+
+seed: 0
+out: null             # the run folder; null names one under runs/ after the config
+init_from: null       # a policy folder whose weights to start from
+
+seats: 4              # 2 to 4
+observation: full     # full | compact (the paper's 240 numbers)
+features: null        # more numbers for the observation: features._target_=my_file.MyFeatures
+actions: full         # full | paper (2,922 ids; a fixed rule bids)
+mask_undo: true       # hide a move that undoes one from the same visit
+sampler: batched      # batched | pettingzoo (RLlib's stock path: the baseline, and far slower)
+
+evaluation:
+  times: 5            # evenly over the budget; each keeps a snapshot, and the best is OUT/policy
+  games: 1000         # in each of those
+  final_games: 2000   # for the closing table, on seeds that nothing was chosen on
+
+checkpoint_seconds: 60
+log_seconds: 5
+
+wandb:
+  mode: offline       # offline | online | disabled
+  project: monopoly-marl
+  entity: null
+  group: null

@@ -1,0 +1,37 @@
+"""Self-play reinforcement learning for four-player Monopoly with trading.
+
+The names in `_PUBLIC` are the public Python interface. Each is imported on first use, so that
+importing the package costs nothing and the game never loads torch or Ray.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+_PUBLIC = {
+    "monopoly_v0": "monopoly_v0",
+    "load_policy": "models.policy_files",
+    "Reward": "env.rewards",
+    "Features": "env.interface",
+    "InputError": "errors",
+    "IllegalMoveError": "errors",
+}
+
+__all__ = ["Features", "IllegalMoveError", "InputError", "Reward", "load_policy", "monopoly_v0"]
+
+if TYPE_CHECKING:
+    from monopoly_marl import monopoly_v0
+    from monopoly_marl.env.interface import Features
+    from monopoly_marl.env.rewards import Reward
+    from monopoly_marl.errors import IllegalMoveError, InputError
+    from monopoly_marl.models.policy_files import load_policy
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = importlib.import_module(f"{__name__}.{_PUBLIC[name]}")
+    return module if name == _PUBLIC[name] else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Matches between any players, and their statistics."""

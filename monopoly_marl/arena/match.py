@@ -1,0 +1,131 @@
+"""Playing many games among bots and policies, and totting up who won."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from monopoly_marl.arena.draws import Draws, Purpose
+from monopoly_marl.arena.intervals import clustered_interval
+from monopoly_marl.arena.players import Entrant, as_players, policies_among
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.env.batched import BatchedEnv
+
+GAMES_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Rates are fractions of the seats that the player held."""
+
+    name: str
+    win_rate: float
+    outright_win_rate: float
+    ci95: tuple[float, float]
+    mean_rank: float
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    games: int
+    rolls: int
+    mean_rounds: float
+    capped_share: float
+    cpu_seconds: float
+    players: list[Standing]
+
+
+def play_match(
+    rules: Ruleset,
+    names: Sequence[str],
+    entrants: Sequence[Entrant],
+    seats: int,
+    games: int,
+    seed: int,
+    purpose: Purpose = Purpose.EVALUATION,
+    on_progress: Callable[[int], None] = lambda finished: None,
+) -> MatchResult:
+    """The first entrant against the rest as a pool (see `Draws`), seats rotated over each deal."""
+    seeds, lineups = Draws(purpose, seed, len(entrants) - 1, seats).rotations(games)
+    _warm_up(rules, entrants, seats)
+    started = time.process_time()
+    outcomes = play_games(rules, entrants, seeds, lineups, on_progress)
+    cpu_seconds = time.process_time() - started
+    return MatchResult(
+        games=games,
+        rolls=int(outcomes["rolls"].sum()),
+        mean_rounds=float(outcomes["this_round"].mean()),
+        capped_share=float(outcomes["capped"].mean()),
+        cpu_seconds=cpu_seconds,
+        players=[
+            _standing(name, lineups == place, outcomes)
+            for place, name in enumerate(names)
+            if (lineups == place).any()
+        ],
+    )
+
+
+def play_games(
+    rules: Ruleset,
+    entrants: Sequence[Entrant],
+    seeds: Array,
+    lineups: Array,
+    on_progress: Callable[[int], None] = lambda finished: None,
+    at_once: int = GAMES_AT_ONCE,
+) -> dict[str, Array]:
+    """Play a game for each seed and line-up. The result has some fields of each final state."""
+    games, seats = lineups.shape
+    env = BatchedEnv(rules, as_players(entrants), min(at_once, games), seats)
+    fields = {name: env.games[name] for name in ("rolls", "this_round", "capped")}
+    fields["rank"] = env.games["rank"][:, :seats]
+    outcomes = {name: np.zeros((games, *f.shape[1:]), f.dtype) for name, f in fields.items()}
+
+    game_in = np.zeros(len(env.games), np.int64)
+    free, playing = np.arange(len(env.games)), np.zeros(0, np.int64)
+    started = 0
+    while started < games or len(playing):
+        if len(playing):
+            env.step(playing, _choose(env, entrants, playing))
+        if len(free := free[: games - started]):
+            game_in[free] = np.arange(started, started + len(free))
+            env.reset(free, seeds[game_in[free]], lineups[game_in[free]])
+            started += len(free)
+            playing = np.concatenate([playing, free])
+        over = env.is_over(playing)
+        free, playing = playing[over], playing[~over]
+        for name, field in fields.items():
+            outcomes[name][game_in[free]] = field[free]
+        on_progress(started - len(playing))
+    return outcomes
+
+
+def _choose(env: BatchedEnv, entrants: Sequence[Entrant], rows: Array) -> Array:
+    actions, deciders = np.zeros(len(rows), np.int64), env.deciders(rows)
+    for place, policy in policies_among(entrants).items():
+        if (theirs := deciders == place).any():
+            actions[theirs] = policy.decide(env, rows[theirs]).action
+    return actions
+
+
+def _warm_up(rules: Ruleset, entrants: Sequence[Entrant], seats: int) -> None:
+    """Load or compile the kernels, which is no part of the time spent playing."""
+    env, row = BatchedEnv(rules, as_players(entrants), 1, seats), np.zeros(1, np.int64)
+    for place in (0, *policies_among(entrants)):
+        env.reset(row, row, np.full((1, seats), place))
+        if not env.is_over(row)[0]:
+            env.step(row, _choose(env, entrants, row))
+
+
+def _standing(name: str, held: Array, outcomes: dict[str, Array]) -> Standing:
+    """`held` [games, seats] marks the player's seats."""
+    won = (held & (outcomes["rank"] == 1)).sum(axis=1)
+    deal = np.arange(len(held)) // held.shape[1]
+    return Standing(
+        name=name,
+        win_rate=float(won.sum() / held.sum()),
+        outright_win_rate=float(won[~outcomes["capped"]].sum() / held.sum()),
+        ci95=clustered_interval(np.bincount(deal, won), np.bincount(deal, held.sum(axis=1))),
+        mean_rank=float(outcomes["rank"][held].mean()),
+    )

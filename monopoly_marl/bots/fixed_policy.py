@@ -1,0 +1,173 @@
+"""The fixed-policy bots of Bonjour et al. 2022. They differ only in the deeds that they favour.
+
+They accept nearly any offer that leaves them their reserve, whatever the price. That weakness is in
+the original, and the comparison with the paper depends on it: a high win rate against these bots
+shows that training works, not that a policy is strong.
+"""
+
+from monopoly_marl.bots.habits import (
+    NO_DEED,
+    RESERVE,
+    bid_move,
+    cash_in,
+    cheapest,
+    completes_set,
+    debt_move,
+    jail_move,
+    offer_gain,
+    set_changes,
+)
+from monopoly_marl.engine.bits import count, each, has, only
+from monopoly_marl.engine.building import build_cost, build_refusal
+from monopoly_marl.engine.debt import raisable_from
+from monopoly_marl.engine.deeds import redemption_cost
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.moves import ACCEPT, BUY, PASS, Items, Move, Verb, bid, offer, on_deed
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import GameState, Phase, in_visit
+from monopoly_marl.engine.trade import held_offer, partner_refusal, tradable
+
+SLIM_RESERVE = 100  # enough, after a deal that gains by face value
+SET_PRICE = 150  # percent of the printed price, asked for a deed that completes the buyer's set
+
+
+@kernel
+def fixed_policy_move(game: GameState, rules: Rules, favoured: int, scorned: int) -> Move:
+    """The move of a bot that favours some deeds and scorns others."""
+    if in_visit(game):
+        return _visit(game, rules, favoured)
+    match game.phase:
+        case Phase.BUY:
+            return PASS if has(scorned, game.deed) else _buy(game, rules, favoured)
+        case Phase.BID if has(scorned, game.deed):
+            return bid(min(rules.mortgage[game.deed], game.cash[game.actor]))
+        case Phase.BID | Phase.HOUSE_BID:
+            return bid_move(game, rules)
+        case Phase.PLACE_HOUSE:
+            return on_deed(Verb.BUILD, _site(game, rules, favoured, 0))
+        case Phase.ANSWER:
+            return _answer(game, rules)
+        case Phase.RECEIVE:
+            return _redeem(game, rules, only(game.deed))
+    return debt_move(game, rules, favoured)
+
+
+@kernel
+def _visit(game: GameState, rules: Rules, favoured: int) -> Move:
+    seat = game.actor
+    if game.visit_moves >= rules.max_visit_moves:
+        return PASS
+    move = jail_move(game, rules)
+    if move.verb != Verb.PASS:
+        return move
+    if game.cash[seat] > RESERVE:
+        site = _site(game, rules, favoured, game.cash[seat] - RESERVE)
+        if site != NO_DEED:
+            return on_deed(Verb.BUILD, site)
+        mortgaged = game.deeds[seat] & game.mortgaged
+        for deeds in (mortgaged & (game.in_sets | favoured), mortgaged):
+            move = _redeem(game, rules, deeds)
+            if move.verb != Verb.PASS:
+                return move
+    # Offers go out once a turn: no more are made after any has been answered.
+    return _offer(game, rules, favoured) if game.offers_made[seat] == count(game.holders) else PASS
+
+
+@kernel
+def _site(game: GameState, rules: Rules, favoured: int, budget: int) -> int:
+    """Where to build within a budget: on a favoured street, else the furthest round the board."""
+    site = NO_DEED
+    for deed in each(game.deeds[game.actor] & game.in_sets):
+        better = site == NO_DEED or has(favoured, deed) or not has(favoured, site)
+        affordable = build_cost(game, rules, deed) <= budget
+        if better and affordable and build_refusal(game, rules, deed) == Refusal.NONE:
+            site = deed
+    return site
+
+
+@kernel
+def _redeem(game: GameState, rules: Rules, deeds: int) -> Move:
+    for deed in each(deeds):
+        if game.cash[game.actor] - redemption_cost(rules, deed) >= RESERVE:
+            return on_deed(Verb.REDEEM, deed)
+    return PASS
+
+
+@kernel
+def _buy(game: GameState, rules: Rules, favoured: int) -> Move:
+    """Buy while the reserve is left. For a set or a favourite, spend it, and give up lesser deeds."""
+    seat, deed = game.actor, game.deed
+    short = rules.price[deed] - game.cash[seat]
+    wanted = completes_set(game, seat, deed) or has(favoured, deed)
+    if short <= (0 if wanted else -RESERVE):
+        return BUY
+    spare = game.deeds[seat] & ~(game.mortgaged | game.in_sets | rules.set_of[deed])
+    lesser = spare & ~favoured
+    if not completes_set(game, seat, deed):
+        spare = lesser
+    if not wanted or raisable_from(game, rules, spare) < short:
+        return PASS
+    given_up = cheapest(rules, lesser if lesser else spare)
+    if has(favoured, deed) and rules.bank_price[given_up] >= max(1, rules.mortgage[given_up]):
+        return on_deed(Verb.SELL_DEED, given_up)
+    return cash_in(rules, given_up)
+
+
+@kernel
+def _offer(game: GameState, rules: Rules, favoured: int) -> Move:
+    seat = game.actor
+    loose = tradable(game, rules, seat) & ~game.in_sets
+    for other in each(game.alive & ~game.holders & ~only(seat)):
+        if game.cash[seat] < RESERVE:
+            move = _sale(game, rules, other, loose & ~favoured & ~game.mortgaged)
+        else:
+            move = _swap(game, rules, other, loose)
+        if move.verb == Verb.OFFER and partner_refusal(game, rules, other) == Refusal.NONE:
+            return move
+    return PASS
+
+
+@kernel
+def _sale(game: GameState, rules: Rules, other: int, loose: int) -> Move:
+    """Offer a deed that completes the buyer's set at a premium, else one that helps them, at par."""
+    deed = cheapest(rules, loose & game.completing[other])
+    percent = SET_PRICE
+    if deed == NO_DEED:
+        deed, percent = cheapest(rules, loose & _sets_begun(game, rules, other)), 100
+    if deed == NO_DEED or rules.price[deed] * percent // 100 > game.cash[other]:
+        return PASS
+    return offer(other, Items(only(deed), 0, 0), Items(0, rules.price[deed] * percent // 100, 0))
+
+
+@kernel
+def _sets_begun(game: GameState, rules: Rules, seat: int) -> int:
+    deeds = 0
+    for deed in each(game.deeds[seat]):
+        deeds |= rules.set_of[deed]
+    return deeds
+
+
+@kernel
+def _swap(game: GameState, rules: Rules, other: int, loose: int) -> Move:
+    """A swap that completes a set for each side, with cash to even out the printed prices."""
+    for given in each(loose & game.completing[other]):
+        wanted = game.completing[game.actor] & tradable(game, rules, other) & ~rules.set_of[given]
+        for deed in each(wanted):
+            dearer_by = rules.price[deed] - rules.price[given]
+            give = Items(only(given), max(0, dearer_by), 0)
+            take = Items(only(deed), max(0, -dearer_by), 0)
+            if give.cash <= game.cash[game.actor] and take.cash <= game.cash[other]:
+                return offer(other, give, take)
+    return PASS
+
+
+@kernel
+def _answer(game: GameState, rules: Rules) -> Move:
+    seat = game.actor
+    _, gets, gives = held_offer(game, seat)
+    gained, lost = set_changes(game, rules, seat, gets.deeds, gives.deeds)
+    if gained or lost:
+        return ACCEPT if gained > lost else PASS
+    reserve = SLIM_RESERVE if offer_gain(game, rules, seat) > 0 else RESERVE
+    return ACCEPT if game.cash[seat] + gets.cash - gives.cash >= reserve else PASS

@@ -1,0 +1,105 @@
+"""Simple decisions that the fixed-policy bots and the hybrid rules have in common."""
+
+from monopoly_marl.engine.auction import list_price
+from monopoly_marl.engine.bits import count, each, has, only
+from monopoly_marl.engine.building import sell_building_refusal
+from monopoly_marl.engine.debt import means
+from monopoly_marl.engine.deeds import complete_sets, face_value
+from monopoly_marl.engine.jail import jail_cards
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.moves import PASS, PAY_FINE, USE_CARD, Items, Move, Verb, bid, on_deed
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import GameState, Phase, in_jail
+from monopoly_marl.engine.trade import held_offer
+
+RESERVE = 200  # the cash that these players like to keep
+SET_PREMIUM = 2  # times the printed price: the most they bid for a deed that completes a set
+NO_DEED = -1
+
+
+@kernel
+def cheapest(rules: Rules, deeds: int) -> int:
+    """The earliest of the lowest-priced deeds, or NO_DEED."""
+    best = NO_DEED
+    for deed in each(deeds):
+        if best == NO_DEED or rules.price[deed] < rules.price[best]:
+            best = deed
+    return best
+
+
+@kernel
+def completes_set(game: GameState, seat: int, deed: int) -> bool:
+    return has(game.completing[seat], deed)
+
+
+@kernel
+def jail_move(game: GameState, rules: Rules) -> Move:
+    """With the reserve in hand, leave jail at once, by card if there is one. Otherwise PASS."""
+    seat = game.actor
+    if game.phase == Phase.PRE_ROLL and in_jail(game, seat) and game.cash[seat] >= RESERVE:
+        if jail_cards(game, seat):
+            return USE_CARD
+        if game.cash[seat] >= rules.jail_fine:
+            return PAY_FINE
+    return PASS
+
+
+@kernel
+def bid_move(game: GameState, rules: Rules) -> Move:
+    """Bid up to the list price, and above it only to complete a set."""
+    seat = game.actor
+    price = list_price(game, rules, seat)
+    if game.phase == Phase.HOUSE_BID:
+        asked = game.owner[game.deed] == seat
+        return bid(price) if asked or game.cash[seat] - price >= RESERVE else PASS
+    limit = SET_PREMIUM * price if completes_set(game, seat, game.deed) else price
+    return bid(min(limit, game.cash[seat]))
+
+
+@kernel
+def cash_in(rules: Rules, deed: int) -> Move:
+    """Mortgage a bare deed, or sell it where the bank pays more for that."""
+    sell = rules.bank_price[deed] > rules.mortgage[deed]
+    return on_deed(Verb.SELL_DEED if sell else Verb.MORTGAGE, deed)
+
+
+@kernel
+def debt_move(game: GameState, rules: Rules, kept: int) -> Move:
+    """Raise cash from the cheapest things first, or go bankrupt if everything would fall short.
+
+    Loose deeds go first, then those in `kept`, then those of complete sets, and buildings last.
+    """
+    seat = game.actor
+    if means(game, rules, seat) < game.debt:
+        return PASS
+    bare = game.deeds[seat] & ~game.mortgaged & ~game.built_on
+    for deeds in (bare & ~game.in_sets & ~kept, bare & ~game.in_sets, bare):
+        if deeds:
+            return cash_in(rules, cheapest(rules, deeds))
+    sellable = 0
+    for deed in each(game.deeds[seat] & game.built_on):
+        if sell_building_refusal(game, rules, deed) == Refusal.NONE:
+            sellable |= only(deed)
+    return on_deed(Verb.SELL_BUILDING, cheapest(rules, sellable))
+
+
+@kernel
+def items_value(game: GameState, rules: Rules, items: Items) -> int:
+    """Face value, counting a jail card as the fine that it saves."""
+    return face_value(game, rules, items.deeds) + items.cash + items.cards * rules.jail_fine
+
+
+@kernel
+def offer_gain(game: GameState, rules: Rules, holder: int) -> int:
+    """What a seat would gain, by face value, from the offer that it holds."""
+    _, gets, gives = held_offer(game, holder)
+    return items_value(game, rules, gets) - items_value(game, rules, gives)
+
+
+@kernel
+def set_changes(game: GameState, rules: Rules, seat: int, gets: int, gives: int) -> tuple[int, int]:
+    """How many colour sets a seat would gain, and how many it would lose, by trading deeds."""
+    before = complete_sets(rules, game.deeds[seat])
+    after = complete_sets(rules, game.deeds[seat] & ~gives | gets)
+    return count(after & ~before), count(before & ~after)

@@ -1,0 +1,61 @@
+"""A player that picks a kind of move at random, then its details. It reaches every legal move."""
+
+from monopoly_marl.engine.bits import count, each, only
+from monopoly_marl.engine.chance import whim
+from monopoly_marl.engine.jail import jail_cards
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.legality import VERBS_TAKEN, is_legal
+from monopoly_marl.engine.moves import Items, Move, Verb, bid, offer, on_deed
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import GameState
+
+_ALL_VERBS = tuple(Verb)
+_MOST_CASH = 2**31 - 1  # that one whim can choose among
+
+
+@kernel
+def random_move(game: GameState, rules: Rules) -> Move:
+    """Draw moves until one is legal. Some move always is."""
+    while True:
+        move = _any_move(game)
+        if is_legal(game, rules, move):
+            return move
+
+
+@kernel
+def _any_move(game: GameState) -> Move:
+    seat = game.actor
+    verb = _ALL_VERBS[_any_of(game, VERBS_TAKEN[game.phase])]
+    if verb == Verb.BID:
+        return bid(_any_cash(game, seat))
+    if verb == Verb.OFFER:
+        other = _any_of(game, game.alive & ~only(seat))
+        return offer(other, _any_items(game, seat), _any_items(game, other))
+    on_a_deed = Verb.BUILD <= verb <= Verb.REDEEM
+    return on_deed(verb, _any_of(game, game.deeds[seat]) if on_a_deed else 0)
+
+
+@kernel
+def _any_of(game: GameState, members: int) -> int:
+    skipped = whim(game, game.actor, count(members))
+    for member in each(members):
+        if skipped == 0:
+            return member
+        skipped -= 1
+    return 0
+
+
+@kernel
+def _any_cash(game: GameState, seat: int) -> int:
+    return whim(game, game.actor, min(game.cash[seat], _MOST_CASH) + 1)
+
+
+@kernel
+def _any_items(game: GameState, seat: int) -> Items:
+    """About one deed, and half the time some cash."""
+    deeds = 0
+    for deed in each(game.deeds[seat]):
+        if whim(game, game.actor, count(game.deeds[seat]) + 1) == 0:
+            deeds |= only(deed)
+    cash = _any_cash(game, seat) * whim(game, game.actor, 2)
+    return Items(deeds, cash, whim(game, game.actor, jail_cards(game, seat) + 1))

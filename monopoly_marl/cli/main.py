@@ -1,0 +1,94 @@
+"""`monopoly-marl COMMAND key=value ...`"""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from monopoly_marl.config.options import CONF, option_names
+from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.files import read_yaml
+
+COMMANDS = {
+    "train": "Train a policy. The same command again resumes.",
+    "evaluate": "Play bots and policies at one table, and report their win rates.",
+}
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or words[0] in ("-h", "--help"):
+        print("usage: monopoly-marl COMMAND [key=value ...]\n\ncommands:")
+        print(*(f"  {name:10}{summary}" for name, summary in COMMANDS.items()), sep="\n")
+        print("\nmonopoly-marl COMMAND --help lists a command's keys.")
+        return 0
+    try:
+        return _run(words[0], words[1:])
+    except InputError as error:
+        print("error:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nStopped.", file=sys.stderr)
+        return _INTERRUPTED
+
+
+def _run(name: str, words: list[str]) -> int:
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    arguments = _parser(name).parse_intermixed_args(words)
+
+    import yaml
+
+    from monopoly_marl.config.compose import load_config
+    from monopoly_marl.config.validation import plain
+
+    file, folder = arguments.config, arguments.config_dir
+    # A user's networks, rewards and features may lie in the working folder, or beside their config.
+    sys.path += [str(path.resolve()) for path in (Path(), folder, file and file.parent) if path]
+    command = importlib.import_module(f"monopoly_marl.cli.{name}")
+    config = load_config(command.Config, name, arguments.overrides, file, folder)
+    if arguments.show_config:
+        print(yaml.safe_dump(plain(config), sort_keys=False), end="")
+        return 0
+    return command.run(config)
+
+
+def _parser(name: str) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog=f"monopoly-marl {name}",
+        description=COMMANDS[name],
+        epilog=_describe_keys(name),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("overrides", nargs="*", metavar="key=value", help="as in Hydra")
+    parser.add_argument("--config", type=_path, metavar="FILE", help="a YAML file of keys to set")
+    parser.add_argument(
+        "--config-dir", type=_path, metavar="DIR", help="your own options, as DIR/GROUP/NAME.yaml"
+    )
+    parser.add_argument("--show-config", action="store_true", help="print every key, and stop")
+    return parser
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _describe_keys(name: str) -> str:
+    """The commented YAML is the manual."""
+    path = CONF / f"{name}.yaml"
+    lines = []
+    for entry in read_yaml(path).get("defaults", []):
+        for group, default in entry.items() if isinstance(entry, dict) else ():
+            others = [option for option in option_names(group) if option != default]
+            lines.append(f"  {group}={' | '.join([default, *others])}")
+    groups = ["groups (the first is the default; a YAML file's path works too):", *lines, ""]
+    keys = path.read_text().split("\n\n", 1)[1].splitlines()
+    return "\n".join([*(groups if lines else []), "keys:", *(f"  {line}" for line in keys)])

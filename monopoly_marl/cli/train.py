@@ -1,0 +1,32 @@
+"""`monopoly-marl train`"""
+
+from rich.console import Console
+
+from monopoly_marl.arena.players import check_names
+from monopoly_marl.arena.report import standings_table
+from monopoly_marl.config.train import TrainConfig as Config
+from monopoly_marl.env.rewards import load_reward
+from monopoly_marl.training.run_folder import RunFolder
+
+
+def run(config: Config) -> int:
+    check_names(config.opponents.bots)
+    load_reward(config.reward)
+    folder = RunFolder(config)
+    console = Console(highlight=False, markup=False, soft_wrap=True)
+    with folder.claimed():
+        from monopoly_marl.training.curve import sparkline
+        from monopoly_marl.training.run import Run
+        from monopoly_marl.training.tracking import read_metrics
+
+        training = Run(folder, console)
+        if signal := training.train():
+            console.print(f"Saved at {training.progress.samples:,} samples. The same command resumes.")
+            return 128 + signal
+        match = training.report()
+
+    console.print()
+    console.print(standings_table(match, f"The best policy, on fresh games of {config.rules.name}"))
+    console.print(f"\nLearning curve: {folder.curve}  {sparkline(read_metrics(folder.metrics))}")
+    console.print(f"Policy:         {folder.policy}")
+    return 0

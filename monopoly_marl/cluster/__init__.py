@@ -1,0 +1,1 @@
+"""Starting Ray. Nothing else in the project does."""

@@ -1,0 +1,121 @@
+"""A command's config: Hydra composes the groups, then a user's file and overrides are laid on top."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from hydra import compose, initialize_config_dir
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from monopoly_marl.config.options import CONF, merge, option_names, split_choice
+from monopoly_marl.config.overrides import parse_override
+from monopoly_marl.config.validation import validate
+from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.files import read_yaml
+
+T = TypeVar("T")
+
+
+def load_config(
+    kind: type[T],
+    command: str,
+    overrides: Sequence[str] = (),
+    file: Path | None = None,
+    folder: Path | None = None,
+) -> T:
+    """conf/COMMAND.yaml, changed by a user's `file` and then by `overrides`, typed and checked.
+
+    `folder` is laid out like conf/, and adds the user's own options to its groups.
+    """
+    if folder is not None and not folder.is_dir():
+        raise InputError(f"the config folder {folder} doesn't exist")
+    layers = _Layers(command, folder)
+    if file is not None:
+        layers.add_file(read_yaml(file))
+    for word in overrides:
+        layers.add_override(parse_override(word))
+    try:
+        tree = layers.compose()
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        raise InputError("bad config: " + " ".join(str(error).split()[:40])) from None
+    return validate(kind, tree)
+
+
+class _Layers:
+    """The options chosen for groups, and the values set over them."""
+
+    def __init__(self, command: str, folder: Path | None) -> None:
+        self.command, self.folder = command, folder
+        self.defaults = _selections(read_yaml(CONF / f"{command}.yaml")["defaults"], command)
+        self.options = {group: option_names(group) for group in self.defaults}
+        for path in folder.iterdir() if folder else ():
+            if names := option_names(path.name, path.parent):
+                self.options[path.name] = self.options.get(path.name, []) + names
+        self.chosen: dict[str, str] = {}
+        self.from_file: dict[str, Any] = {}
+        self.values: dict[str, Any] = {}
+
+    def add_file(self, content: dict[str, Any]) -> None:
+        for group, option in _selections(content.pop("defaults", []), self.command).items():
+            if group not in self.options:
+                raise unknown("config group", group, self.options)
+            self._choose(group, option)
+        for key, value in content.items():
+            if key not in self.options:
+                self.from_file[key] = value
+            elif keys := self._choose(key, value):
+                self.from_file[key] = keys
+
+    def add_override(self, override: dict[str, Any]) -> None:
+        ((key, value),) = override.items()
+        if key in self.options and not (isinstance(value, Mapping) and "name" not in value):
+            # A file's whole option, such as a past run's config.yaml holds, gives way to this one.
+            if self.from_file.get(key, {}).keys() & {"name", "_target_"}:
+                del self.from_file[key]
+            chosen = self._choose(key, value)
+            self.values = merge({key: chosen} if chosen else {}, self.values)
+        elif isinstance(value, Mapping) and isinstance(self.values.get(key), Mapping):
+            self.values[key] = merge(self.values[key], value, replace_plugins=False)
+        else:
+            self.values[key] = value
+
+    def _choose(self, group: str, choice: Any) -> dict[str, Any]:
+        option, keys = split_choice(choice, self.options[group])
+        if option is not None:
+            if option not in self.options[group]:
+                raise unknown(group, option, self.options[group])
+            self.chosen[group] = option
+        return keys
+
+    def compose(self) -> Any:
+        words = [
+            f"{'' if group in self.defaults else '+'}{group}='{option}'"
+            for group, option in self.chosen.items()
+        ]
+        if self.folder is not None:
+            path = self.folder.resolve().as_posix().replace("'", "\\'")
+            words.append(f"hydra.searchpath=['file://{path}']")
+        with warnings.catch_warnings(), initialize_config_dir(str(CONF), version_base="1.3"):
+            warnings.filterwarnings("ignore", ".*Defaults list is missing `_self_`")
+            tree: Any = OmegaConf.to_container(compose(self.command, words))
+        for group, option in self.chosen.items():
+            if group in self.defaults and "_target_" not in tree[group]:
+                tree[group].setdefault("name", option)
+        tree = merge(merge(tree, self.from_file), self.values)
+        return OmegaConf.to_container(OmegaConf.create(tree), resolve=True)
+
+
+def _selections(defaults: Any, command: str) -> dict[str, str]:
+    """The groups and options in a Hydra defaults list, such as `- override /rules: official`."""
+    selections = {}
+    for entry in defaults if isinstance(defaults, list) else [defaults]:
+        if isinstance(entry, Mapping):
+            for group, option in entry.items():
+                selections[str(group).removeprefix("override ").lstrip("/")] = option
+        elif str(entry).lstrip("/") not in ("_self_", command):
+            raise InputError(f"`defaults` may list {command} and `group: option`, not {entry!r}")
+    return selections

@@ -1,0 +1,81 @@
+"""The options of a config group, such as conf/rules/official.yaml, read without Hydra.
+
+The library reads them this way because Hydra is a process-wide singleton, and the program that
+calls `monopoly_v0.env()` may be a Hydra application of its own.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.files import read_yaml
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries conf/ inside the package. A checkout keeps it beside the package.
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+
+Choice = str | Path | Mapping[str, Any]
+
+
+def option_names(group: str, folder: Path = CONF) -> list[str]:
+    return sorted(path.stem for path in (folder / group).glob("*.yaml"))
+
+
+def is_file_name(choice: object) -> bool:
+    """Whether a choice names a user's file, rather than one of a group's options."""
+    return isinstance(choice, Path) or (
+        isinstance(choice, str) and (choice.lower().endswith((".yaml", ".yml")) or "/" in choice)
+    )
+
+
+def split_choice(choice: Choice, names: list[str]) -> tuple[str | None, dict[str, Any]]:
+    """The option that a choice starts from, if it names one, and the keys that it sets.
+
+    A choice is an option's name, a mapping, or a file that holds one. A mapping starts from the
+    option in its `defaults` list, or else the one in its `name`.
+    """
+    if isinstance(choice, Mapping):
+        keys = dict(choice)
+    elif is_file_name(choice):
+        keys = read_yaml(Path(choice).expanduser())
+    else:
+        name = str(choice).strip()
+        return name if name in names else name.lower(), {}
+    defaults = keys.pop("defaults", [])
+    bases = [base for base in defaults if base != "_self_"] if isinstance(defaults, list) else None
+    if bases is None or len(bases) > 1 or not all(isinstance(base, str) for base in bases):
+        raise InputError(f"`defaults` must list one option to start from, not {defaults!r}")
+    if bases:
+        return bases[0], keys
+    name = str(keys.get("name")).strip().lower()
+    if name in names:
+        return name, keys | {"name": name}
+    if "name" in keys and not is_file_name(choice) and len(keys) == 1:
+        return name, {}
+    return None, keys
+
+
+def read_option(group: str, choice: Choice, default: str) -> dict[str, Any]:
+    """Every key of a choice: its own, over those of the options that it starts from."""
+    names = option_names(group)
+    base, keys = split_choice(choice, names)
+    base = default if base is None else base
+    if base not in names:
+        raise unknown(group, base, names)
+    inherited = read_yaml(CONF / group / f"{base}.yaml")
+    if "defaults" in inherited:
+        inherited = read_option(group, inherited, default)
+    return merge(inherited, keys)
+
+
+def merge(
+    base: Mapping[str, Any], changes: Mapping[str, Any], replace_plugins: bool = True
+) -> dict[str, Any]:
+    """`changes` laid over `base`. A new `_target_` drops the old one's arguments, unless told."""
+    replaced = "_target_" in changes and changes["_target_"] != base.get("_target_")
+    merged = {} if replaced and replace_plugins else dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value, replace_plugins) if both else value
+    return merged

@@ -1,0 +1,117 @@
+"""The keys of conf/train.yaml and of its groups, and the checks between them."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from monopoly_marl.config.agent import (
+    ActionSetName,
+    HybridConfig,
+    InterfaceConfig,
+    ModelConfig,
+    ObservationName,
+)
+from monopoly_marl.config.evaluate import Games
+from monopoly_marl.config.plugins import Plugin
+from monopoly_marl.config.rules import RulesConfig
+from monopoly_marl.config.validation import Count, Fraction, Positive, Real, Whole, schema
+
+
+@schema
+class OpponentsConfig:
+    name: str
+    bots: Annotated[list[str], Field(min_length=1)]
+
+
+@schema
+class PPOConfig:
+    name: Literal["ppo"]
+    batch: Annotated[Count, Field(ge=2, le=2**22)]
+    minibatch: Count
+    epochs: Count
+    lr: Positive
+    final_lr: Real
+    entropy: Real
+    final_entropy: Real
+    clip: Positive
+    value_weight: Real
+    max_grad_norm: Positive
+    gamma: Fraction
+    gae_lambda: Fraction
+
+    def __post_init__(self) -> None:
+        if self.batch % self.minibatch:
+            raise ValueError(
+                f"batch ({self.batch}) must be a multiple of minibatch ({self.minibatch})"
+            )
+
+
+@schema
+class ResourcesConfig:
+    name: str
+    runners: Whole | None
+    learner_threads: Annotated[Count, Field(le=1024)] | None
+    envs_per_runner: Annotated[Count, Field(le=2**16)] | None
+
+
+@schema
+class EvaluationConfig:
+    times: Count
+    games: Games
+    final_games: Games
+
+
+@schema
+class WandbConfig:
+    mode: Literal["offline", "online", "disabled"]
+    project: str
+    entity: str | None
+    group: str | None
+
+
+@schema
+class TrainConfig:
+    rules: RulesConfig
+    opponents: OpponentsConfig
+    algorithm: PPOConfig
+    model: ModelConfig
+    hybrid: HybridConfig
+    reward: Plugin
+    resources: ResourcesConfig
+
+    minutes: Positive | None
+    samples: Count | None
+    games: Count | None
+
+    seed: Whole
+    out: str | None
+    init_from: str | None
+
+    seats: Annotated[Count, Field(ge=2, le=4)]
+    observation: ObservationName
+    features: Plugin | None
+    actions: ActionSetName
+    mask_undo: bool
+    sampler: Literal["batched", "pettingzoo"]
+
+    evaluation: EvaluationConfig
+    checkpoint_seconds: Real
+    log_seconds: Real
+    wandb: WandbConfig
+
+    def __post_init__(self) -> None:
+        if (self.resources.runners or 0) > self.algorithm.batch:
+            raise ValueError(
+                f"resources.runners ({self.resources.runners}) is more than "
+                f"algorithm.batch ({self.algorithm.batch}), so some would have nothing to sample"
+            )
+
+    @property
+    def interface(self) -> InterfaceConfig:
+        return InterfaceConfig(
+            observation=self.observation,
+            features=self.features,
+            actions=self.actions,
+            hybrid=self.hybrid,
+            mask_undo=self.mask_undo,
+        )

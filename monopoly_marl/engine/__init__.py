@@ -1,0 +1,16 @@
+"""The rules of Monopoly, compiled with Numba. Everything else in the project plays through them.
+
+Source: the long US rulebook and the 2008 board, with the switches in conf/rules/.
+
+Departures, each so that a game is a finite sequence of single decisions:
+
+- Players act in visits, before and after each throw, rather than at any moment (`turn`).
+- An auction takes one sealed limit from each player, and ends as open bidding would (`auction`).
+- Visits, offers and rounds are capped. At the round cap the highest net worth wins.
+
+Omitted: auctions of scarce hotels, and rent lost by forgetting to ask for it.
+
+A game is one `GameState` record, and its rules are one `Rules` record. `referee` is the way in:
+`start` a game, read who decides from `game.phase` and `game.actor`, ask for a move's `refusal`,
+`play` it, and let `apply_chance` throw the dice and draw the cards.
+"""

@@ -1,0 +1,114 @@
+"""Auctions of deeds and of scarce houses.
+
+Each bidder names, unseen, the most that they would pay. The highest wins at $1 over the runner-up,
+which is where open bidding would have stopped, in one decision each.
+"""
+
+from monopoly_marl.engine.bits import count, each, first, only
+from monopoly_marl.engine.building import FULL, site_refusal
+from monopoly_marl.engine.deeds import buy
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import BANK, GameState, Phase, next_among
+
+UNABLE = -1
+
+
+@kernel
+def open_deed_auction(game: GameState) -> None:
+    """Put up the next deed that waits. Everyone may bid, a player who declined it too."""
+    deed = first(game.for_auction)
+    game.for_auction &= ~only(deed)
+    _open(game, Phase.BID, deed, game.alive)
+
+
+@kernel
+def open_house_auction(game: GameState, rules: Rules, deed: int) -> bool:
+    """Auction the house asked for on `deed`, if the bank has no more than there are builders."""
+    if not rules.auctions or game.houses[deed] == FULL or game.bank_houses > count(game.alive):
+        return False
+    builders = 0
+    for seat in each(game.alive):
+        if _cheapest_house(game, rules, seat) != UNABLE:
+            builders |= only(seat)
+    if count(builders) < max(2, game.bank_houses):
+        return False
+    _open(game, Phase.HOUSE_BID, deed, builders)
+    return True
+
+
+@kernel
+def _open(game: GameState, auction: int, deed: int, bidders: int) -> None:
+    game.auction = auction
+    game.deed = deed
+    game.bidders = bidders
+
+
+@kernel
+def _cheapest_house(game: GameState, rules: Rules, seat: int) -> int:
+    """The lowest price at which a seat could build a house now, or UNABLE."""
+    cheapest = UNABLE
+    for deed in each(game.deeds[seat] & game.in_sets):
+        price = rules.house_price[deed]
+        fits = game.houses[deed] < FULL and site_refusal(game, rules, seat, deed) == Refusal.NONE
+        if fits and price <= game.cash[seat] and (cheapest == UNABLE or price < cheapest):
+            cheapest = price
+    return cheapest
+
+
+@kernel
+def list_price(game: GameState, rules: Rules, seat: int) -> int:
+    """What the lot would cost a bidder with no auction."""
+    if game.auction == Phase.BID:
+        return rules.price[game.deed]
+    if game.owner[game.deed] == seat:
+        return rules.house_price[game.deed]
+    return _cheapest_house(game, rules, seat)
+
+
+@kernel
+def _least_bid(game: GameState, rules: Rules, seat: int) -> int:
+    return 1 if game.auction == Phase.BID else list_price(game, rules, seat)
+
+
+@kernel
+def bid_refusal(game: GameState, limit: int) -> Refusal:
+    if limit < 1:
+        return Refusal.NO_BID
+    return Refusal.NO_CASH if limit > game.cash[game.actor] else Refusal.NONE
+
+
+@kernel
+def place_bid(game: GameState, rules: Rules, limit: int) -> None:
+    """Take the actor's limit; for a house, one under their own house price is a pass."""
+    game.bids[game.actor] = limit if limit >= _least_bid(game, rules, game.actor) else 0
+    game.bidders &= ~only(game.actor)
+    if game.bidders == 0:
+        _close(game, rules)
+
+
+@kernel
+def next_bidder(game: GameState) -> int:
+    return next_among(game.bidders, game.roller - 1)
+
+
+@kernel
+def _close(game: GameState, rules: Rules) -> None:
+    winner, highest, runner_up = BANK, 0, 0
+    for offset in range(game.seats):
+        seat = (game.roller + offset) % game.seats
+        if game.bids[seat] > highest:
+            winner, highest, runner_up = seat, game.bids[seat], highest
+        else:
+            runner_up = max(runner_up, game.bids[seat])
+        game.bids[seat] = 0
+    if winner == BANK:
+        return
+    price = max(min(highest, runner_up + 1), _least_bid(game, rules, winner))
+    if game.auction == Phase.BID:
+        buy(game, rules, winner, game.deed, price)
+    else:
+        game.cash[winner] -= price
+        game.house_winner = winner
+        game.house_paid = price

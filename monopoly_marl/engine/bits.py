@@ -1,0 +1,84 @@
+"""Sets of deeds, seats and cards, each held in the bits of one integer.
+
+Every function works in plain Python, and compiles to a machine instruction or two.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from numba import types
+from numba.core import cgutils, imputils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+
+def only(member: int) -> int:
+    """The set of one member."""
+    return 1 << int(member)
+
+
+def has(members: int, member: int) -> bool:
+    return int(members) >> int(member) & 1 == 1
+
+
+def count(members: int) -> int:
+    return int(members).bit_count()
+
+
+def first(members: int) -> int:
+    """The lowest member of a set that is not empty."""
+    return next(each(members))
+
+
+def each(members: int) -> Iterator[int]:
+    """The members, lowest first."""
+    return (member for member in range(64) if has(members, member))
+
+
+class _Members(types.SimpleIteratorType):
+    def __init__(self) -> None:
+        super().__init__("members", types.int64)
+
+
+@register_model(_Members)
+class _MembersModel(models.StructModel):
+    def __init__(self, manager: Any, kind: _Members) -> None:
+        super().__init__(manager, kind, [("rest", types.EphemeralPointer(types.int64))])
+
+
+def _lowest_bit(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, cgutils.false_bit)
+
+
+def _start_members(builder: Any, word: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, [cgutils.alloca_once_value(builder, word)])
+
+
+@lower_builtin("iternext", _Members)
+@imputils.iternext_impl(imputils.RefType.UNTRACKED)
+def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    iterator = context.make_helper(builder, signature.args[0], value=args[0])
+    rest = builder.load(iterator.rest)
+    result.set_valid(cgutils.is_not_null(builder, rest))
+    result.yield_(_lowest_bit(builder, rest))
+    builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), iterator.rest)
+
+
+def _compile_as(function: Callable[..., Any], result: Any, emit: Callable[..., Any]) -> None:
+    """Teach Numba a function of integers. `emit(builder, *words)` writes its LLVM code."""
+    inputs = [types.int64] * function.__code__.co_argcount
+
+    @type_callable(function)
+    def typer(_: Any) -> Any:
+        return functools.wraps(function)(lambda *_: result(*inputs))
+
+    @lower_builtin(function, *inputs)
+    def lower(_: Any, builder: Any, __: Any, words: Any) -> Any:
+        return emit(builder, *words)
+
+
+_compile_as(only, types.int64, lambda ir, member: ir.shl(member.type(1), member))
+_compile_as(has, types.boolean, lambda ir, word, member: ir.trunc(ir.lshr(word, member), cgutils.bool_t))
+_compile_as(count, types.int64, lambda ir, word: ir.ctpop(word))
+_compile_as(first, types.int64, _lowest_bit)
+_compile_as(each, _Members(), _start_members)

@@ -1,0 +1,142 @@
+"""A board as its file describes it: the squares in order, and the two decks."""
+
+from collections import Counter
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from monopoly_marl.config.validation import Money, schema, validate
+from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.files import read_yaml
+
+SQUARES = 40
+DEEDS = 28
+STREETS = 22
+DECK_SIZE = 16
+# Colour sets are numbered in board order. The railroads and the utilities come after them.
+COLOUR_SETS = 8
+RAILROADS = 8
+UTILITIES = 9
+SETS = 10
+
+_BOARDS = Path(__file__).parent / "boards"
+
+
+class Kind(IntEnum):
+    """What a square is. The first three have deeds."""
+
+    STREET = 0
+    RAILROAD = 1
+    UTILITY = 2
+    CHANCE = 3
+    CHEST = 4
+    TAX = 5
+    GO = 6
+    JAIL = 7
+    PARKING = 8
+    GO_TO_JAIL = 9
+
+
+class Effect(IntEnum):
+    """What a card does."""
+
+    ADVANCE = 0
+    NEAREST_RAILROAD = 1
+    NEAREST_UTILITY = 2
+    BACK = 3
+    JAIL = 4
+    JAIL_CARD = 5
+    COLLECT = 6
+    PAY = 7
+    COLLECT_EACH = 8
+    PAY_EACH = 9
+    REPAIRS = 10
+
+
+@schema
+class Square:
+    name: str
+    kind: Literal[
+        "street", "railroad", "utility", "chance", "chest",
+        "tax", "go", "jail", "parking", "go_to_jail",
+    ] = "street"  # fmt: skip
+    set: str = ""
+    price: Money = 0
+    house: Money = 0
+    rent: tuple[Money, ...] = ()
+
+    @property
+    def has_deed(self) -> bool:
+        return self.kind in ("street", "railroad", "utility")
+
+
+@schema
+class Card:
+    id: str
+    effect: Literal[
+        "advance", "nearest_railroad", "nearest_utility", "back", "jail", "jail_card",
+        "collect", "pay", "collect_each", "pay_each", "repairs",
+    ]  # fmt: skip
+    to: str = ""
+    amount: Money = 0
+    hotel: Money = 0
+
+
+@schema
+class Board:
+    squares: tuple[Square, ...]
+    chance: tuple[Card, ...]
+    chest: tuple[Card, ...]
+
+    @cached_property
+    def deeds(self) -> tuple[Square, ...]:
+        return tuple(square for square in self.squares if square.has_deed)
+
+    @cached_property
+    def streets(self) -> tuple[Square, ...]:
+        return tuple(deed for deed in self.deeds if deed.kind == "street")
+
+    @cached_property
+    def colours(self) -> tuple[str, ...]:
+        return tuple(Counter(street.set for street in self.streets))
+
+    @property
+    def decks(self) -> tuple[tuple[Card, ...], tuple[Card, ...]]:
+        return self.chance, self.chest
+
+    def set_of(self, deed: Square) -> int:
+        if deed.kind == "street":
+            return self.colours.index(deed.set)
+        return RAILROADS if deed.kind == "railroad" else UTILITIES
+
+    def find_deed(self, text: str) -> int:
+        return _find("deed", text, [deed.name for deed in self.deeds])
+
+    def find_square(self, text: str) -> int:
+        return _find("square", text, [square.name for square in self.squares])
+
+
+def read_board(name: str) -> Board:
+    names = sorted(path.stem for path in _BOARDS.glob("*.yaml"))
+    if name not in names:
+        raise unknown("board", name, names)
+    return validate(Board, read_yaml(_BOARDS / f"{name}.yaml"), f"board {name}")
+
+
+def _find(what: str, text: str, names: list[str]) -> int:
+    """The place of a name, given whole or by an unambiguous beginning, in any letter case."""
+    wanted = _letters(text)
+    begun = [index for index, name in enumerate(names) if _letters(name).startswith(wanted)]
+    found = [index for index in begun if _letters(names[index]) == wanted] or begun
+    if not wanted or not found:
+        raise unknown(what, text, names)
+    if len(found) > 1:
+        meanings = " or ".join(dict.fromkeys(names[index] for index in found))
+        raise InputError(f"{text!r} could be more than one {what}: {meanings}")
+    return found[0]
+
+
+def _letters(name: str) -> str:
+    """A name without the spaces and punctuation that people type in many ways."""
+    return "".join(letter for letter in name.casefold() if letter.isalnum())

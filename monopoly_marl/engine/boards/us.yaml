@@ -1,0 +1,78 @@
+# The US board of 2008. A street's rents are for a bare lot, one to four houses, and a hotel.
+squares:
+  - {name: GO, kind: go}
+  - {name: Mediterranean Avenue, set: brown, price: 60, house: 50, rent: [2, 10, 30, 90, 160, 250]}
+  - {name: Community Chest, kind: chest}
+  - {name: Baltic Avenue, set: brown, price: 60, house: 50, rent: [4, 20, 60, 180, 320, 450]}
+  - {name: Income Tax, kind: tax, price: 200}
+  - {name: Reading Railroad, kind: railroad, price: 200, rent: [25, 50, 100, 200]}
+  - {name: Oriental Avenue, set: light blue, price: 100, house: 50, rent: [6, 30, 90, 270, 400, 550]}
+  - {name: Chance, kind: chance}
+  - {name: Vermont Avenue, set: light blue, price: 100, house: 50, rent: [6, 30, 90, 270, 400, 550]}
+  - {name: Connecticut Avenue, set: light blue, price: 120, house: 50, rent: [8, 40, 100, 300, 450, 600]}
+  - {name: Jail, kind: jail}
+  - {name: St. Charles Place, set: pink, price: 140, house: 100, rent: [10, 50, 150, 450, 625, 750]}
+  - {name: Electric Company, kind: utility, price: 150, rent: [4, 10]}
+  - {name: States Avenue, set: pink, price: 140, house: 100, rent: [10, 50, 150, 450, 625, 750]}
+  - {name: Virginia Avenue, set: pink, price: 160, house: 100, rent: [12, 60, 180, 500, 700, 900]}
+  - {name: Pennsylvania Railroad, kind: railroad, price: 200, rent: [25, 50, 100, 200]}
+  - {name: St. James Place, set: orange, price: 180, house: 100, rent: [14, 70, 200, 550, 750, 950]}
+  - {name: Community Chest, kind: chest}
+  - {name: Tennessee Avenue, set: orange, price: 180, house: 100, rent: [14, 70, 200, 550, 750, 950]}
+  - {name: New York Avenue, set: orange, price: 200, house: 100, rent: [16, 80, 220, 600, 800, 1000]}
+  - {name: Free Parking, kind: parking}
+  - {name: Kentucky Avenue, set: red, price: 220, house: 150, rent: [18, 90, 250, 700, 875, 1050]}
+  - {name: Chance, kind: chance}
+  - {name: Indiana Avenue, set: red, price: 220, house: 150, rent: [18, 90, 250, 700, 875, 1050]}
+  - {name: Illinois Avenue, set: red, price: 240, house: 150, rent: [20, 100, 300, 750, 925, 1100]}
+  - {name: B. & O. Railroad, kind: railroad, price: 200, rent: [25, 50, 100, 200]}
+  - {name: Atlantic Avenue, set: yellow, price: 260, house: 150, rent: [22, 110, 330, 800, 975, 1150]}
+  - {name: Ventnor Avenue, set: yellow, price: 260, house: 150, rent: [22, 110, 330, 800, 975, 1150]}
+  - {name: Water Works, kind: utility, price: 150, rent: [4, 10]}
+  - {name: Marvin Gardens, set: yellow, price: 280, house: 150, rent: [24, 120, 360, 850, 1025, 1200]}
+  - {name: Go to Jail, kind: go_to_jail}
+  - {name: Pacific Avenue, set: green, price: 300, house: 200, rent: [26, 130, 390, 900, 1100, 1275]}
+  - {name: North Carolina Avenue, set: green, price: 300, house: 200, rent: [26, 130, 390, 900, 1100, 1275]}
+  - {name: Community Chest, kind: chest}
+  - {name: Pennsylvania Avenue, set: green, price: 320, house: 200, rent: [28, 150, 450, 1000, 1200, 1400]}
+  - {name: Short Line, kind: railroad, price: 200, rent: [25, 50, 100, 200]}
+  - {name: Chance, kind: chance}
+  - {name: Park Place, set: dark blue, price: 350, house: 200, rent: [35, 175, 500, 1100, 1300, 1500]}
+  - {name: Luxury Tax, kind: tax, price: 100}
+  - {name: Boardwalk, set: dark blue, price: 400, house: 200, rent: [50, 200, 600, 1400, 1700, 2000]}
+
+chance:
+  - {id: go, effect: advance, to: GO}
+  - {id: boardwalk, effect: advance, to: Boardwalk}
+  - {id: illinois, effect: advance, to: Illinois Avenue}
+  - {id: st_charles, effect: advance, to: St. Charles Place}
+  - {id: reading, effect: advance, to: Reading Railroad}
+  - {id: nearest_railroad, effect: nearest_railroad}
+  - {id: nearest_railroad, effect: nearest_railroad}
+  - {id: nearest_utility, effect: nearest_utility}
+  - {id: back_three, effect: back, amount: 3}
+  - {id: jail, effect: jail}
+  - {id: jail_card, effect: jail_card}
+  - {id: dividend, effect: collect, amount: 50}
+  - {id: building_loan, effect: collect, amount: 150}
+  - {id: speeding, effect: pay, amount: 15}
+  - {id: chairman, effect: pay_each, amount: 50}
+  - {id: general_repairs, effect: repairs, amount: 25, hotel: 100}
+
+chest:
+  - {id: go, effect: advance, to: GO}
+  - {id: jail, effect: jail}
+  - {id: jail_card, effect: jail_card}
+  - {id: bank_error, effect: collect, amount: 200}
+  - {id: stock, effect: collect, amount: 50}
+  - {id: holiday_fund, effect: collect, amount: 100}
+  - {id: tax_refund, effect: collect, amount: 20}
+  - {id: life_insurance, effect: collect, amount: 100}
+  - {id: consultancy, effect: collect, amount: 25}
+  - {id: beauty_contest, effect: collect, amount: 10}
+  - {id: inheritance, effect: collect, amount: 100}
+  - {id: birthday, effect: collect_each, amount: 10}
+  - {id: doctor, effect: pay, amount: 50}
+  - {id: hospital, effect: pay, amount: 100}
+  - {id: school, effect: pay, amount: 50}
+  - {id: street_repairs, effect: repairs, amount: 40, hotel: 115}

@@ -1,0 +1,124 @@
+"""Houses and hotels: up and down evenly, out of the bank's limited supply."""
+
+from monopoly_marl.engine.bits import count, each, first, has, only
+from monopoly_marl.engine.deeds import owns
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import HOTEL, GameState, Phase
+
+FULL = HOTEL - 1  # the houses that a hotel replaces
+
+
+@kernel
+def count_buildings(game: GameState, deeds: int) -> tuple[int, int]:
+    """The houses and the hotels on some deeds."""
+    houses = hotels = 0
+    for deed in each(deeds & game.built_on):
+        if game.houses[deed] == HOTEL:
+            hotels += 1
+        else:
+            houses += game.houses[deed]
+    return houses, hotels
+
+
+@kernel
+def set_houses(game: GameState, rules: Rules, deed: int, houses: int) -> None:
+    """Put a street at a level of building, through the bank's supply. No money moves."""
+    for level, returned in ((game.houses[deed], 1), (houses, -1)):
+        if level == HOTEL:
+            game.bank_hotels += returned
+        else:
+            game.bank_houses += returned * level
+    game.houses[deed] = houses
+    game.built_on &= ~rules.set_of[deed]
+    for street in each(rules.set_of[deed]):
+        if game.houses[street]:
+            game.built_on |= rules.set_of[deed]
+
+
+@kernel
+def site_refusal(game: GameState, rules: Rules, seat: int, deed: int) -> Refusal:
+    """Whether a street can take its next building, money aside."""
+    if not owns(game, seat, deed):
+        return Refusal.NOT_OWNER
+    if not has(game.in_sets, deed):
+        return Refusal.NO_SET
+    if rules.set_of[deed] & game.mortgaged:
+        return Refusal.SET_MORTGAGED
+    if game.houses[deed] == HOTEL:
+        return Refusal.HAS_HOTEL
+    for street in each(rules.set_of[deed]):
+        if game.houses[street] < game.houses[deed]:
+            return Refusal.UNEVEN
+    if game.houses[deed] == FULL:
+        return Refusal.NONE if game.bank_hotels else Refusal.NO_HOTELS
+    return Refusal.NONE if game.bank_houses else Refusal.NO_HOUSES
+
+
+@kernel
+def build_cost(game: GameState, rules: Rules, deed: int) -> int:
+    """A house won at auction is paid for, unless it goes on a street whose houses cost more."""
+    paid = game.house_paid if game.phase == Phase.PLACE_HOUSE else 0
+    return max(0, rules.house_price[deed] - paid)
+
+
+@kernel
+def build_refusal(game: GameState, rules: Rules, deed: int) -> Refusal:
+    refusal = site_refusal(game, rules, game.actor, deed)
+    if refusal != Refusal.NONE:
+        return refusal
+    if game.phase == Phase.PLACE_HOUSE and game.houses[deed] == FULL:
+        return Refusal.NOT_A_HOUSE
+    if game.cash[game.actor] < build_cost(game, rules, deed):
+        return Refusal.NO_CASH
+    return Refusal.NONE
+
+
+@kernel
+def build(game: GameState, rules: Rules, deed: int) -> None:
+    game.cash[game.actor] -= build_cost(game, rules, deed)
+    set_houses(game, rules, deed, game.houses[deed] + 1)
+
+
+@kernel
+def sell_building_refusal(game: GameState, rules: Rules, deed: int) -> Refusal:
+    if not owns(game, game.actor, deed):
+        return Refusal.NOT_OWNER
+    if game.houses[deed] == 0:
+        return Refusal.NO_BUILDING
+    for street in each(rules.set_of[deed]):
+        if game.houses[street] > game.houses[deed]:
+            return Refusal.UNEVEN
+    return Refusal.NONE
+
+
+@kernel
+def sell_down(game: GameState, rules: Rules, deed: int, houses: int) -> None:
+    """Lower a street to `houses`. The bank pays half of what the buildings cost."""
+    game.cash[game.owner[deed]] += (game.houses[deed] - houses) * (rules.house_price[deed] // 2)
+    set_houses(game, rules, deed, houses)
+
+
+@kernel
+def sell_building(game: GameState, rules: Rules, deed: int) -> None:
+    """Sell one building, or, when houses are too scarce to replace a set's hotels, all of those."""
+    houses, hotels = count_buildings(game, rules.set_of[deed])
+    if game.houses[deed] == HOTEL and game.bank_houses < FULL * hotels:
+        _level_set(game, rules, rules.set_of[deed], houses + game.bank_houses)
+    else:
+        sell_down(game, rules, deed, game.houses[deed] - 1)
+
+
+@kernel
+def _level_set(game: GameState, rules: Rules, streets: int, houses: int) -> None:
+    """Spread houses evenly over a set. Cheap streets take their share first, rounded down."""
+    while streets:
+        cheapest = first(streets)
+        for street in each(streets):
+            if rules.price[street] < rules.price[cheapest]:
+                cheapest = street
+        share = houses // count(streets)
+        sell_down(game, rules, cheapest, share)
+        houses -= share
+        streets &= ~only(cheapest)

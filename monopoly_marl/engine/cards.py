@@ -1,0 +1,78 @@
+"""Chance and Community Chest."""
+
+from monopoly_marl.engine.board import DECK_SIZE, SQUARES, Effect, Kind
+from monopoly_marl.engine.building import count_buildings
+from monopoly_marl.engine.chance import deck_number
+from monopoly_marl.engine.debt import charge, levy_all
+from monopoly_marl.engine.jail import put_under_deck, send_to_jail
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.movement import move_forward
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import BANK, GameState, Stage
+
+
+@kernel
+def shuffle_decks(game: GameState) -> None:
+    for deck in range(2):
+        for card in range(DECK_SIZE):
+            place = deck_number(game, deck, card + 1)
+            game.decks[deck, card] = game.decks[deck, place]
+            game.decks[deck, place] = card
+
+
+@kernel
+def deck_here(game: GameState, rules: Rules) -> int:
+    return 0 if rules.kind[game.square[game.roller]] == Kind.CHANCE else 1
+
+
+@kernel
+def in_a_hand(game: GameState, rules: Rules, deck: int, card: int) -> bool:
+    return card == rules.jail_card[deck] and game.jail_card_holder[deck] != BANK
+
+
+@kernel
+def draw_card(game: GameState, rules: Rules) -> int:
+    deck = deck_here(game, rules)
+    if rules.cards_replaced:
+        return deck_number(game, deck, DECK_SIZE)
+    return game.decks[deck, 1 if in_a_hand(game, rules, deck, game.decks[deck, 0]) else 0]
+
+
+@kernel
+def apply_card(game: GameState, rules: Rules, card: int) -> None:
+    """Drawn with replacement, a jail card that someone holds is a blank: no other odds change."""
+    roller, deck = game.roller, deck_here(game, rules)
+    effect, amount = rules.effect[deck, card], rules.amount[deck, card]
+    put_under_deck(game, deck, card)
+    game.stage = Stage.LANDED
+    match effect:
+        case Effect.ADVANCE:
+            move_forward(game, rules, (amount - game.square[roller] - 1) % SQUARES + 1)
+        case Effect.NEAREST_RAILROAD | Effect.NEAREST_UTILITY:
+            kind = Kind.RAILROAD if effect == Effect.NEAREST_RAILROAD else Kind.UTILITY
+            move_forward(game, rules, _distance_to(rules, game.square[roller], kind))
+            game.sent_by_card = True
+        case Effect.BACK:
+            game.square[roller] = (game.square[roller] - amount) % SQUARES
+            game.stage = Stage.LAND
+        case Effect.JAIL:
+            send_to_jail(game, rules)
+        case Effect.JAIL_CARD if not in_a_hand(game, rules, deck, card):
+            game.jail_card_holder[deck] = roller
+        case Effect.COLLECT:
+            game.cash[roller] += amount
+        case Effect.PAY:
+            charge(game, roller, BANK, amount)
+        case Effect.COLLECT_EACH | Effect.PAY_EACH:
+            levy_all(game, amount if effect == Effect.COLLECT_EACH else -amount)
+        case Effect.REPAIRS:
+            houses, hotels = count_buildings(game, game.deeds[roller])
+            charge(game, roller, BANK, houses * amount + hotels * rules.hotel_amount[deck, card])
+
+
+@kernel
+def _distance_to(rules: Rules, square: int, kind: int) -> int:
+    squares = 1
+    while rules.kind[(square + squares) % SQUARES] != kind:
+        squares += 1
+    return squares

@@ -1,0 +1,49 @@
+"""Counter-based streams of chance: one for each seat's dice, each deck, and each player's whims.
+
+The nth number of a stream depends on the game's seed alone. So a seed means the same dice whoever
+sits where, and results don't depend on how games are batched or shared out among workers.
+"""
+
+import numpy as np
+
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.state import MAX_SEATS, GameState
+
+_DICE = 0
+_WHIMS = MAX_SEATS
+_DECKS = 2 * MAX_SEATS
+
+
+@kernel
+def _scramble(word: np.uint64) -> np.uint64:
+    """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@kernel
+def _number(seed: int, stream: int, index: int) -> int:
+    """32 random bits."""
+    place = np.uint64((stream << 48) + index + 1) * np.uint64(0x9E3779B97F4A7C15)
+    return np.int64(_scramble(_scramble(np.uint64(seed)) + place) >> np.uint64(32))  # type: ignore[return-value]
+
+
+@kernel
+def throw_dice(game: GameState, seat: int) -> tuple[int, int]:
+    outcome = _number(game.seed, _DICE + seat, game.throws[seat]) * 36 >> 32
+    game.throws[seat] += 1
+    return outcome // 6 + 1, outcome % 6 + 1
+
+
+@kernel
+def deck_number(game: GameState, deck: int, below: int) -> int:
+    game.draws[deck] += 1
+    return _number(game.seed, _DECKS + deck, game.draws[deck]) * below >> 32
+
+
+@kernel
+def whim(game: GameState, seat: int, below: int) -> int:
+    """A number under `below`, at most 2**31, for a player's own use. Dice and cards are unmoved."""
+    game.whims[seat] += 1
+    return _number(game.seed, _WHIMS + seat, game.whims[seat]) * below >> 32

@@ -1,0 +1,107 @@
+"""Debts and bankruptcy. Every charge is a debt, collected one at a time before play goes on."""
+
+from monopoly_marl.engine.bits import count, each, first, only
+from monopoly_marl.engine.building import sell_down
+from monopoly_marl.engine.deeds import transfer
+from monopoly_marl.engine.jail import hand_over_cards, jail_cards
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import BANK, FREE, GameState, Phase, next_among
+
+
+@kernel
+def charge(game: GameState, debtor: int, creditor: int, amount: int) -> None:
+    game.debt = amount
+    game.debtor = debtor
+    game.creditor = creditor
+
+
+@kernel
+def pay_debt(game: GameState) -> None:
+    game.cash[game.debtor] -= game.debt
+    if game.creditor != BANK:
+        game.cash[game.creditor] += game.debt
+    game.debt = 0
+
+
+@kernel
+def levy_all(game: GameState, amount: int) -> None:
+    """The roller collects `amount` from each other player, or pays it, in turn order."""
+    game.levy = amount
+    game.levied = game.alive & ~only(game.roller)
+
+
+@kernel
+def charge_next_levy(game: GameState) -> None:
+    other = next_among(game.levied, game.roller)
+    game.levied &= ~only(other)
+    if game.levy > 0:
+        charge(game, other, game.roller, game.levy)
+    else:
+        charge(game, game.roller, other, -game.levy)
+
+
+@kernel
+def leave_mortgaged(game: GameState, rules: Rules) -> None:
+    """The new owner of a mortgaged deed who doesn't redeem it owes the interest at once."""
+    game.received &= ~only(game.deed)
+    charge(game, game.actor, BANK, rules.interest[game.deed])
+
+
+@kernel
+def raisable_from(game: GameState, rules: Rules, deeds: int) -> int:
+    """The most cash that the bank would give for some deeds and their buildings."""
+    cash = 0
+    for deed in each(deeds & ~game.mortgaged):
+        cash += max(rules.mortgage[deed], rules.bank_price[deed])
+        cash += game.houses[deed] * (rules.house_price[deed] // 2)
+    return cash
+
+
+@kernel
+def means(game: GameState, rules: Rules, seat: int) -> int:
+    """A seat's cash, were it to sell and mortgage everything."""
+    return game.cash[seat] + raisable_from(game, rules, game.deeds[seat])
+
+
+@kernel
+def bankruptcy_refusal(game: GameState, rules: Rules) -> Refusal:
+    return Refusal.CAN_PAY if means(game, rules, game.debtor) >= game.debt else Refusal.NONE
+
+
+@kernel
+def go_bankrupt(game: GameState, rules: Rules) -> None:
+    """Buildings go to the bank at half price. The creditor gets the cash, and as a rule the rest."""
+    debtor, creditor = game.debtor, game.creditor
+    heir = BANK if rules.bankrupt_to_bank else creditor
+    for deed in each(game.deeds[debtor] & game.built_on):
+        sell_down(game, rules, deed, 0)
+    if creditor != BANK:
+        game.cash[creditor] += game.debt if rules.creditor_paid_in_full else game.cash[debtor]
+    game.cash[debtor] = 0
+    game.debt = 0
+
+    estate = game.deeds[debtor]
+    for deed in each(estate):
+        transfer(game, rules, deed, heir)
+    game.received |= estate & game.mortgaged
+    if heir == BANK and rules.auctions and not rules.bankrupt_to_bank:
+        game.for_auction |= estate
+    hand_over_cards(game, rules, debtor, heir, jail_cards(game, debtor))
+    _retire(game, debtor)
+
+
+@kernel
+def _retire(game: GameState, seat: int) -> None:
+    game.rank[seat] = count(game.alive)
+    game.alive &= ~only(seat)
+    game.jail_turns[seat] = FREE
+    game.levied &= 0 if seat == game.roller else game.alive
+    for holder in each(game.holders):
+        if holder == seat or game.offers[holder].sender == seat:
+            game.holders &= ~only(holder)
+    game.answering &= game.holders
+    if count(game.alive) == 1:
+        game.rank[first(game.alive)] = 1
+        game.phase = Phase.OVER

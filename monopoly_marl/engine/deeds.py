@@ -1,0 +1,142 @@
+"""Owning deeds: buying, mortgaging, selling to the bank, and what they are worth."""
+
+from monopoly_marl.engine.bits import count, each, has, only
+from monopoly_marl.engine.board import COLOUR_SETS, DEEDS
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import BANK, GameState, Phase
+
+
+@kernel
+def owns(game: GameState, seat: int, deed: int) -> bool:
+    return 0 <= deed < DEEDS and game.owner[deed] == seat
+
+
+@kernel
+def total(values: Array, deeds: int) -> int:
+    """The sum over some deeds of a column of the board, such as `rules.price`."""
+    result = 0
+    for deed in each(deeds):
+        result += values[deed]
+    return result
+
+
+@kernel
+def face_value(game: GameState, rules: Rules, deeds: int) -> int:
+    """Printed prices, less mortgages."""
+    return total(rules.price, deeds) - total(rules.mortgage, deeds & game.mortgaged)
+
+
+@kernel
+def building_cost(game: GameState, rules: Rules, deeds: int) -> int:
+    cost = 0
+    for deed in each(deeds & game.built_on):
+        cost += game.houses[deed] * rules.house_price[deed]
+    return cost
+
+
+@kernel
+def net_worth(game: GameState, rules: Rules, seat: int) -> int:
+    """What ranks the players at the round cap."""
+    deeds = game.deeds[seat]
+    return game.cash[seat] + face_value(game, rules, deeds) + building_cost(game, rules, deeds)
+
+
+@kernel
+def complete_sets(rules: Rules, deeds: int) -> int:
+    """The colour sets that lie wholly within `deeds`."""
+    sets = 0
+    for colour in range(COLOUR_SETS):
+        if rules.sets[colour] & ~deeds == 0:
+            sets |= only(colour)
+    return sets
+
+
+@kernel
+def transfer(game: GameState, rules: Rules, deed: int, to: int) -> None:
+    """Hand a deed to a seat, or to the bank, which lifts its mortgage."""
+    if game.owner[deed] != BANK:
+        game.deeds[game.owner[deed]] &= ~only(deed)
+    game.owner[deed] = to
+    if to == BANK:
+        game.mortgaged &= ~only(deed)
+        game.received &= ~only(deed)
+    else:
+        game.deeds[to] |= only(deed)
+
+    colour = rules.set_of[deed] & rules.streets
+    game.in_sets &= ~colour
+    for seat in range(game.seats):
+        lacking = colour & ~game.deeds[seat]
+        game.completing[seat] &= ~colour
+        if lacking == 0:
+            game.in_sets |= colour
+        elif count(lacking) == 1:
+            game.completing[seat] |= lacking
+
+
+@kernel
+def buy_refusal(game: GameState, rules: Rules) -> Refusal:
+    return Refusal.NO_CASH if game.cash[game.actor] < rules.price[game.deed] else Refusal.NONE
+
+
+@kernel
+def buy(game: GameState, rules: Rules, seat: int, deed: int, price: int) -> None:
+    game.cash[seat] -= price
+    transfer(game, rules, deed, seat)
+
+
+@kernel
+def mortgage_refusal(game: GameState, deed: int) -> Refusal:
+    if not owns(game, game.actor, deed):
+        return Refusal.NOT_OWNER
+    if has(game.mortgaged, deed):
+        return Refusal.MORTGAGED
+    if has(game.built_on, deed):
+        return Refusal.BUILT_ON
+    return Refusal.NONE
+
+
+@kernel
+def mortgage(game: GameState, rules: Rules, deed: int) -> None:
+    game.cash[game.actor] += rules.mortgage[deed]
+    game.mortgaged |= only(deed)
+
+
+@kernel
+def redemption_cost(rules: Rules, deed: int) -> int:
+    return rules.mortgage[deed] + rules.interest[deed]
+
+
+@kernel
+def redeem_refusal(game: GameState, rules: Rules, deed: int) -> Refusal:
+    if not owns(game, game.actor, deed):
+        return Refusal.NOT_OWNER
+    if not has(game.mortgaged, deed):
+        return Refusal.NOT_MORTGAGED
+    if game.phase == Phase.RECEIVE and not has(game.received, deed):
+        return Refusal.NOT_RECEIVED
+    if game.cash[game.actor] < redemption_cost(rules, deed):
+        return Refusal.NO_CASH
+    return Refusal.NONE
+
+
+@kernel
+def redeem(game: GameState, rules: Rules, deed: int) -> None:
+    game.cash[game.actor] -= redemption_cost(rules, deed)
+    game.mortgaged &= ~only(deed)
+    game.received &= ~only(deed)
+
+
+@kernel
+def sell_deed_refusal(game: GameState, rules: Rules, deed: int) -> Refusal:
+    """The bank, where it buys at all, buys what could be mortgaged."""
+    return mortgage_refusal(game, deed) if rules.bank_buys else Refusal.BANK_BUYS_NONE
+
+
+@kernel
+def sell_deed(game: GameState, rules: Rules, deed: int) -> None:
+    game.cash[game.actor] += rules.bank_price[deed]
+    transfer(game, rules, deed, BANK)

@@ -1,0 +1,68 @@
+"""Going to jail, the ways out, and who holds the two cards."""
+
+from monopoly_marl.engine.board import DECK_SIZE
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import BANK, FREE, GameState, Stage, in_jail
+
+
+@kernel
+def send_to_jail(game: GameState, rules: Rules) -> None:
+    """No salary on the way, and no further throw."""
+    game.square[game.roller] = rules.jail
+    game.jail_turns[game.roller] = 0
+    game.doubles = 0
+    game.stage = Stage.LANDED
+
+
+@kernel
+def jail_cards(game: GameState, seat: int) -> int:
+    return (game.jail_card_holder[0] == seat) + (game.jail_card_holder[1] == seat)
+
+
+@kernel
+def put_under_deck(game: GameState, deck: int, card: int) -> None:
+    passed = False
+    for place in range(DECK_SIZE - 1):
+        passed = passed or game.decks[deck, place] == card
+        if passed:
+            game.decks[deck, place] = game.decks[deck, place + 1]
+    game.decks[deck, DECK_SIZE - 1] = card
+
+
+@kernel
+def hand_over_cards(game: GameState, rules: Rules, giver: int, taker: int, cards: int) -> None:
+    """Pass jail cards to another seat, or to the bank, which puts them under their decks."""
+    for deck in range(2):
+        if cards and game.jail_card_holder[deck] == giver:
+            game.jail_card_holder[deck] = taker
+            cards -= 1
+            if taker == BANK:
+                put_under_deck(game, deck, rules.jail_card[deck])
+
+
+@kernel
+def fine_refusal(game: GameState, rules: Rules) -> Refusal:
+    if not in_jail(game, game.actor):
+        return Refusal.NOT_IN_JAIL
+    return Refusal.NO_CASH if game.cash[game.actor] < rules.jail_fine else Refusal.NONE
+
+
+@kernel
+def pay_fine(game: GameState, rules: Rules) -> None:
+    game.cash[game.actor] -= rules.jail_fine
+    game.jail_turns[game.actor] = FREE
+
+
+@kernel
+def card_refusal(game: GameState) -> Refusal:
+    if not in_jail(game, game.actor):
+        return Refusal.NOT_IN_JAIL
+    return Refusal.NONE if jail_cards(game, game.actor) else Refusal.NO_CARD
+
+
+@kernel
+def use_card(game: GameState, rules: Rules) -> None:
+    hand_over_cards(game, rules, game.actor, BANK, 1)
+    game.jail_turns[game.actor] = FREE

@@ -1,0 +1,85 @@
+"""The one decorator that compiles kernels, and the cache that keeps them compiled."""
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from platformdirs import user_cache_path
+
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import make_folder
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Everything that compiled code can call, or can read a constant from.
+_SOURCES = ("engine/*.py", "bots/*.py", "env/*.py", "models/*_kernels.py", "training/advantages.py")
+
+
+def _fingerprint() -> str:
+    """Numba checks only a function's own file, so the cache is keyed by all of them."""
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for pattern in _SOURCES:
+        for path in sorted(_PACKAGE.glob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _cache_folder() -> Path:
+    """A folder outside the package, which may be installed read-only."""
+    chosen = os.environ.get("MONOPOLY_MARL_CACHE")
+    folder = Path(chosen or user_cache_path("monopoly-marl")) / f"kernels-{_fingerprint()}"
+    try:
+        make_folder(folder)
+    except InputError:
+        if chosen:
+            raise
+        # A private folder, not a shared one: Numba's cache is code that it will run.
+        folder = Path(tempfile.mkdtemp(prefix="monopoly-marl-"))
+        os.environ["MONOPOLY_MARL_CACHE"] = str(folder)
+        return _cache_folder()
+    return folder
+
+
+CACHE = _cache_folder()
+
+
+class _Announcer(event.Listener):
+    """Says why the first run is slow, once, when a kernel turns out not to be in the cache."""
+
+    def on_start(self, compiling: event.Event) -> None:
+        if compiling.data["dispatcher"].__module__.startswith("monopoly_marl."):
+            event.unregister("numba:compile", self)
+            print("Compiling the game engine. This happens once.", file=sys.stderr, flush=True)
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
+def kernel(function: F) -> F:
+    """Compile a function on its first call. NUMBA_DISABLE_JIT=1 runs it as Python instead.
+
+    Kernels are small, so each is inlined into its callers. They never allocate, so Numba's
+    reference counting is off: one that needs an array takes it as an argument.
+    """
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+    try:
+        return numba.njit(
+            function,
+            cache=True,
+            forceinline=True,
+            error_model="numpy",
+            no_cfunc_wrapper=True,
+            _nrt=False,
+        )
+    finally:
+        numba.config.CACHE_DIR = theirs

@@ -1,0 +1,44 @@
+"""Records: fixed-size NumPy structs, declared as classes so that readers and mypy see the fields.
+
+Kernels take one record rather than many arrays, a batch is an array of them, and a copy is a clone.
+"""
+
+import inspect
+import typing
+from typing import Any, ClassVar
+
+import numpy as np
+
+# A record's array of numbers is declared `Annotated[Array, *shape]`, and its array of records
+# `Annotated[list[Inner], *shape]`.
+Array = np.ndarray[Any, Any]
+
+
+class Record:
+    """Derives `dtype` from a subclass's annotations. Only arrays of it are ever instantiated.
+
+    Numbers are 64-bit integers, so that money can't overflow, unless annotated `bool` or `float`.
+    `class Name(Record, scalar=np.float32)` gives every number that one type instead.
+    """
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls, scalar: type | None = None) -> None:
+        hints = inspect.get_annotations(cls)
+        fields = [(name, *_layout(hint, scalar)) for name, hint in hints.items()]
+        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+
+    @classmethod
+    def array(cls, *shape: int) -> Array:
+        """Zeroed records. Indexing gives one, with fields as attributes, backed by the array."""
+        return np.zeros(shape, cls.dtype)
+
+
+def _layout(hint: Any, scalar: type | None) -> tuple[Any, ...]:
+    if typing.get_origin(hint) is typing.Annotated:
+        inner, *shape = typing.get_args(hint)
+        element = typing.get_args(inner)[0] if typing.get_origin(inner) is list else int
+        return _layout(element, scalar)[0], tuple(shape)
+    if issubclass(hint, Record):
+        return (hint.dtype,)
+    return (scalar or {bool: np.bool_, float: np.float64}.get(hint, np.int64),)

@@ -1,0 +1,118 @@
+"""Throwing the dice, going round the board, and what each square asks of a visitor."""
+
+from monopoly_marl.engine.bits import count, has
+from monopoly_marl.engine.board import SQUARES, UTILITIES, Kind
+from monopoly_marl.engine.debt import charge
+from monopoly_marl.engine.deeds import building_cost, face_value
+from monopoly_marl.engine.jail import send_to_jail
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import BANK, FREE, GameState, Stage, in_jail
+
+DOUBLES_TO_JAIL = 3
+# The cards that send a player to the nearest railroad or utility raise the rent there.
+CARD_RAILROAD_FACTOR = 2
+CARD_UTILITY_FACTOR = 10
+
+
+@kernel
+def apply_throw(game: GameState, rules: Rules, first: int, second: int) -> None:
+    roller = game.roller
+    game.rolls += 1
+    game.dice = first + second
+    if game.stage == Stage.UTILITY_THROW:
+        owner = game.owner[rules.deed_at[game.square[roller]]]
+        charge(game, roller, owner, CARD_UTILITY_FACTOR * game.dice)
+        game.stage = Stage.LANDED
+    elif in_jail(game, roller):
+        _throw_in_jail(game, rules, first == second)
+    else:
+        again = first == second and rules.doubles_throw_again
+        game.doubles = game.doubles + 1 if again else 0
+        if game.doubles == DOUBLES_TO_JAIL:
+            send_to_jail(game, rules)
+        else:
+            move_forward(game, rules, game.dice)
+
+
+@kernel
+def _throw_in_jail(game: GameState, rules: Rules, doubles: bool) -> None:
+    """Doubles free a player but earn no second throw. The last failure costs the fine."""
+    roller = game.roller
+    if doubles:
+        game.stage = Stage.LEAVE_JAIL
+    elif game.jail_turns[roller] + 1 >= rules.jail_throws:
+        charge(game, roller, BANK, rules.jail_fine)
+        game.stage = Stage.LEAVE_JAIL
+    else:
+        game.jail_turns[roller] += 1
+        game.stage = Stage.LANDED
+
+
+@kernel
+def leave_jail(game: GameState, rules: Rules) -> None:
+    game.jail_turns[game.roller] = FREE
+    move_forward(game, rules, game.dice)
+
+
+@kernel
+def move_forward(game: GameState, rules: Rules, squares: int) -> None:
+    square = game.square[game.roller] + squares
+    if square >= SQUARES:
+        square -= SQUARES
+        _pass_go(game, rules)
+    game.square[game.roller] = square
+    game.stage = Stage.LAND
+
+
+@kernel
+def _pass_go(game: GameState, rules: Rules) -> None:
+    roller = game.roller
+    if rules.cash_tax or rules.property_tax:
+        deeds = game.deeds[roller]
+        estate = face_value(game, rules, deeds) + building_cost(game, rules, deeds)
+        tax = rules.cash_tax * game.cash[roller] + rules.property_tax * estate
+        charge(game, roller, BANK, int(tax + 0.5))
+    game.cash[roller] += rules.salary
+
+
+@kernel
+def rent(game: GameState, rules: Rules, deed: int, dice: int) -> int:
+    """What a visitor owes on an owned deed, having thrown `dice`."""
+    if has(game.mortgaged, deed):
+        return 0
+    if has(rules.streets, deed):
+        doubled = game.houses[deed] == 0 and has(game.in_sets, deed)
+        return rules.rent[deed, game.houses[deed]] * (2 if doubled else 1)
+    held = count(rules.set_of[deed] & game.deeds[game.owner[deed]])
+    return rules.rent[deed, held - 1] * (dice if has(rules.sets[UTILITIES], deed) else 1)
+
+
+@kernel
+def land(game: GameState, rules: Rules) -> None:
+    square = game.square[game.roller]
+    kind = rules.kind[square]
+    game.stage = Stage.LANDED
+    if kind <= Kind.UTILITY:
+        _land_on_deed(game, rules, rules.deed_at[square], kind)
+    elif kind in (Kind.CHANCE, Kind.CHEST):
+        game.stage = Stage.DRAW
+    elif kind == Kind.TAX:
+        charge(game, game.roller, BANK, rules.tax[square])
+    elif kind == Kind.GO_TO_JAIL:
+        send_to_jail(game, rules)
+    game.sent_by_card = False
+
+
+@kernel
+def _land_on_deed(game: GameState, rules: Rules, deed: int, kind: int) -> None:
+    owner = game.owner[deed]
+    if owner == BANK:
+        game.stage = Stage.BUY
+    elif owner == game.roller or has(game.mortgaged, deed):
+        return
+    elif game.sent_by_card and kind == Kind.UTILITY:
+        game.stage = Stage.UTILITY_THROW
+    else:
+        factor = CARD_RAILROAD_FACTOR if game.sent_by_card else 1
+        charge(game, game.roller, owner, factor * rent(game, rules, deed, game.dice))

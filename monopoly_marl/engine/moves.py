@@ -1,0 +1,66 @@
+"""A move: any bid, any offer. Bots, networks and people all play these."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from monopoly_marl.engine.jit import kernel
+
+
+class Verb(IntEnum):
+    PASS = 0  # end a visit, decline, reject, bid nothing, leave mortgaged, or go bankrupt
+    BUY = 1
+    BID = 2
+    BUILD = 3
+    SELL_BUILDING = 4
+    SELL_DEED = 5  # to the bank
+    MORTGAGE = 6
+    REDEEM = 7
+    PAY_FINE = 8
+    USE_CARD = 9
+    OFFER = 10
+    ACCEPT = 11
+
+
+class Items(NamedTuple):
+    """One side of a trade."""
+
+    deeds: int = 0
+    cash: int = 0
+    cards: int = 0
+
+
+NOTHING = Items()
+
+
+class Move(NamedTuple):
+    """Numba mishandles a named tuple's defaults and keywords, so kernels use what follows."""
+
+    verb: Verb
+    deed: int = 0
+    amount: int = 0
+    to: int = 0
+    give: Items = NOTHING
+    take: Items = NOTHING
+
+
+PASS = Move(Verb.PASS)
+BUY = Move(Verb.BUY)
+ACCEPT = Move(Verb.ACCEPT)
+PAY_FINE = Move(Verb.PAY_FINE)
+USE_CARD = Move(Verb.USE_CARD)
+
+
+@kernel
+def on_deed(verb: Verb, deed: int) -> Move:
+    return Move(verb, deed, 0, 0, NOTHING, NOTHING)
+
+
+@kernel
+def bid(limit: int) -> Move:
+    """Bid up to `limit`. Bidding nothing is a pass."""
+    return Move(Verb.BID, 0, limit, 0, NOTHING, NOTHING) if limit else PASS
+
+
+@kernel
+def offer(to: int, give: Items, take: Items) -> Move:
+    return Move(Verb.OFFER, 0, 0, to, give, take)

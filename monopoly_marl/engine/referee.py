@@ -1,0 +1,124 @@
+"""Running a game: start it, play its moves, and settle its throws and draws."""
+
+from monopoly_marl.engine.agenda import advance
+from monopoly_marl.engine.auction import open_house_auction, place_bid
+from monopoly_marl.engine.bits import only
+from monopoly_marl.engine.board import DEEDS
+from monopoly_marl.engine.building import build, sell_building
+from monopoly_marl.engine.cards import apply_card, draw_card, shuffle_decks
+from monopoly_marl.engine.chance import throw_dice
+from monopoly_marl.engine.debt import go_bankrupt, leave_mortgaged
+from monopoly_marl.engine.deeds import buy, mortgage, redeem, sell_deed
+from monopoly_marl.engine.jail import pay_fine, use_card
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.movement import apply_throw
+from monopoly_marl.engine.moves import Move, Verb
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import BANK, FREE, GameState, Phase, Stage, ask, in_visit
+from monopoly_marl.engine.trade import accept, drop_offer, make_offer
+from monopoly_marl.engine.turn import begin_turn, end_visit
+
+
+@kernel
+def start(game: GameState, rules: Rules, seats: int, seed: int) -> None:
+    """Set up a game in a zeroed record."""
+    game.seats = seats
+    game.seed = seed
+    game.alive = only(seats) - 1
+    game.this_round = 1
+    for seat in range(seats):
+        game.cash[seat] = rules.starting_cash
+        game.jail_turns[seat] = FREE
+    for deed in range(DEEDS):
+        game.owner[deed] = BANK
+    game.bank_houses = rules.houses
+    game.bank_hotels = rules.hotels
+    game.house_winner = game.jail_card_holder[0] = game.jail_card_holder[1] = BANK
+    shuffle_decks(game)
+    begin_turn(game, 0)
+    ask(game, Phase.PRE_ROLL, 0)
+
+
+@kernel
+def play(game: GameState, rules: Rules, move: Move) -> None:
+    """Make a legal move for the actor, and run on to the next decision, throw or draw."""
+    apply_move(game, rules, move)
+    advance(game, rules)
+
+
+@kernel
+def apply_chance(game: GameState, rules: Rules) -> None:
+    """Throw the dice or draw the card that the game waits for. `advance` must follow."""
+    if game.phase == Phase.THROW:
+        first, second = throw_dice(game, game.roller)
+        apply_throw(game, rules, first, second)
+    else:
+        apply_card(game, rules, draw_card(game, rules))
+
+
+@kernel
+def apply_move(game: GameState, rules: Rules, move: Move) -> None:
+    """Make a legal move for the actor. `advance` must follow."""
+    if move.verb == Verb.PASS:
+        _pass(game, rules)
+        return
+    if in_visit(game):
+        _note_in_visit(game, move)
+    match move.verb:
+        case Verb.BUY:
+            buy(game, rules, game.actor, game.deed, rules.price[game.deed])
+            game.stage = Stage.LANDED
+        case Verb.BID:
+            place_bid(game, rules, move.amount)
+        case Verb.BUILD:
+            if game.phase == Phase.PLACE_HOUSE or not open_house_auction(game, rules, move.deed):
+                build(game, rules, move.deed)
+                game.house_winner = BANK
+        case Verb.SELL_BUILDING:
+            sell_building(game, rules, move.deed)
+        case Verb.SELL_DEED:
+            sell_deed(game, rules, move.deed)
+        case Verb.MORTGAGE:
+            mortgage(game, rules, move.deed)
+        case Verb.REDEEM:
+            redeem(game, rules, move.deed)
+        case Verb.PAY_FINE:
+            pay_fine(game, rules)
+        case Verb.USE_CARD:
+            use_card(game, rules)
+        case Verb.OFFER:
+            make_offer(game, move.to, move.give, move.take)
+        case Verb.ACCEPT:
+            accept(game, rules)
+
+
+@kernel
+def _pass(game: GameState, rules: Rules) -> None:
+    if in_visit(game):
+        if game.holders:
+            game.answering = game.holders
+        else:
+            end_visit(game, rules)
+        return
+    match game.phase:
+        case Phase.BUY:
+            if rules.auctions:
+                game.for_auction |= only(game.deed)
+            game.stage = Stage.LANDED
+        case Phase.BID | Phase.HOUSE_BID:
+            place_bid(game, rules, 0)
+        case Phase.ANSWER:
+            drop_offer(game, game.actor)
+        case Phase.RECEIVE:
+            leave_mortgaged(game, rules)
+        case Phase.DEBT:
+            go_bankrupt(game, rules)
+
+
+@kernel
+def _note_in_visit(game: GameState, move: Move) -> None:
+    game.visit_moves += 1
+    if move.verb in (Verb.BUILD, Verb.REDEEM):
+        game.invested |= only(move.deed)
+    elif move.verb in (Verb.SELL_BUILDING, Verb.MORTGAGE):
+        game.cashed |= only(move.deed)

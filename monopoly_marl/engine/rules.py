@@ -1,0 +1,145 @@
+"""The switches and the board as one record, read at run time: a new rule set compiles nothing."""
+
+import dataclasses
+from enum import IntEnum
+from fractions import Fraction
+from math import ceil, floor
+from typing import Annotated, Self
+
+from monopoly_marl.config.options import Choice
+from monopoly_marl.config.rules import RulesConfig, read_rules
+from monopoly_marl.engine.bits import only
+from monopoly_marl.engine.board import (
+    DECK_SIZE,
+    DEEDS,
+    SETS,
+    SQUARES,
+    STREETS,
+    Board,
+    Effect,
+    Kind,
+    read_board,
+)
+from monopoly_marl.engine.layout import Array, Record
+
+
+class Trading(IntEnum):
+    FREE = 0
+    UNMORTGAGED = 1
+    NONE = 2
+
+
+class Rules(Record):
+    # The switches of conf/rules/official.yaml.
+    starting_cash: int
+    salary: int
+    cash_tax: float
+    property_tax: float
+    doubles_throw_again: bool
+    jail_fine: int
+    jail_throws: int
+    cards_replaced: bool
+    auctions: bool
+    houses: int
+    hotels: int
+    trading: int
+    bank_buys: bool
+    bankrupt_to_bank: bool
+    creditor_paid_in_full: bool
+    max_rounds: int
+    max_visit_moves: int
+    max_offers: int
+    out_of_turn_laps: int
+
+    # By square.
+    kind: Annotated[Array, SQUARES]
+    deed_at: Annotated[Array, SQUARES]
+    tax: Annotated[Array, SQUARES]
+    jail: int
+
+    # By deed, in board order.
+    price: Annotated[Array, DEEDS]
+    mortgage: Annotated[Array, DEEDS]
+    interest: Annotated[Array, DEEDS]
+    bank_price: Annotated[Array, DEEDS]
+    house_price: Annotated[Array, DEEDS]
+    rent: Annotated[Array, DEEDS, 6]
+    set_of: Annotated[Array, DEEDS]  # all the deeds of its set
+
+    sets: Annotated[Array, SETS]  # the deeds of each
+    streets: int
+    street_deed: Annotated[Array, STREETS]
+
+    # By deck and card.
+    effect: Annotated[Array, 2, DECK_SIZE]
+    amount: Annotated[Array, 2, DECK_SIZE]  # money, squares back, or the square to advance to
+    hotel_amount: Annotated[Array, 2, DECK_SIZE]
+    jail_card: Annotated[Array, 2]
+
+
+class Ruleset:
+    """A rule set: its config, its board with the names on it, and the record that kernels read."""
+
+    def __init__(self, config: RulesConfig, board: Board | None = None) -> None:
+        self.config = config
+        self.board = board or read_board(config.board)
+        self.record: Rules = Rules.array(1)[0]
+        _set_switches(self.record, config)
+        _set_squares(self.record, self.board)
+        _set_deeds(self.record, self.board, config)
+        _set_cards(self.record, self.board)
+
+    @classmethod
+    def load(cls, choice: Choice) -> Self:
+        """From a name, a YAML file, or a mapping such as `{"name": "official", "salary": 0}`."""
+        return cls(read_rules(choice))
+
+    def __reduce__(self) -> tuple[type, tuple[RulesConfig, Board]]:
+        return type(self), (self.config, self.board)
+
+
+def _set_switches(rules: Rules, config: RulesConfig) -> None:
+    for name, value in dataclasses.asdict(config).items():
+        if hasattr(rules, name) and not isinstance(value, str):
+            setattr(rules, name, value)
+    rules.cards_replaced = config.cards == "with_replacement"
+    rules.trading = Trading[config.trading.upper()]
+    rules.bank_buys = config.bank_buys_at > 0
+    rules.bankrupt_to_bank = config.bankrupt_deeds == "bank"
+
+
+def _set_squares(rules: Rules, board: Board) -> None:
+    for index, square in enumerate(board.squares):
+        rules.kind[index] = Kind[square.kind.upper()]
+        rules.deed_at[index] = board.deeds.index(square) if square.has_deed else -1
+        rules.tax[index] = square.price if square.kind == "tax" else 0
+        if square.kind == "jail":
+            rules.jail = index
+
+
+def _set_deeds(rules: Rules, board: Board, config: RulesConfig) -> None:
+    # Exact fractions: in floats, a tenth of $30 rounds up to $4.
+    interest = Fraction(str(config.mortgage_interest))
+    bank_share = Fraction(str(config.bank_buys_at))
+    for index, deed in enumerate(board.deeds):
+        rules.price[index] = deed.price
+        rules.mortgage[index] = deed.price // 2
+        rules.interest[index] = ceil(deed.price // 2 * interest)
+        rules.bank_price[index] = floor(deed.price * bank_share)
+        rules.house_price[index] = deed.house
+        rules.rent[index, : len(deed.rent)] = deed.rent
+        rules.sets[board.set_of(deed)] |= only(index)
+    rules.set_of[:] = [rules.sets[board.set_of(deed)] for deed in board.deeds]
+    rules.street_deed[:] = [board.deeds.index(street) for street in board.streets]
+    rules.streets = sum(only(deed) for deed in rules.street_deed)
+
+
+def _set_cards(rules: Rules, board: Board) -> None:
+    for deck, cards in enumerate(board.decks):
+        for index, card in enumerate(cards):
+            advances = card.effect == "advance"
+            rules.effect[deck, index] = Effect[card.effect.upper()]
+            rules.amount[deck, index] = board.find_square(card.to) if advances else card.amount
+            rules.hotel_amount[deck, index] = card.hotel
+            if card.effect == "jail_card":
+                rules.jail_card[deck] = index

@@ -1,0 +1,165 @@
+"""Everything that can change in a game. A plural name is a set of deeds or seats (see `bits`)."""
+
+from enum import IntEnum
+from typing import Annotated
+
+from monopoly_marl.engine.bits import first, has
+from monopoly_marl.engine.board import DECK_SIZE, DEEDS
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.layout import Array, Record
+
+MAX_SEATS = 10
+BANK = -1  # as an owner, a creditor or the holder of a jail card
+FREE = -1  # as a count of turns in jail
+HOTEL = 5  # as a count of houses
+
+
+class Phase(IntEnum):
+    """What the game is waiting for: a visit, another decision, chance, or nothing."""
+
+    PRE_ROLL = 0
+    OUT_OF_TURN = 1
+    POST_ROLL = 2
+    BUY = 3
+    BID = 4
+    HOUSE_BID = 5
+    PLACE_HOUSE = 6
+    ANSWER = 7
+    RECEIVE = 8
+    DEBT = 9
+    THROW = 10
+    DRAW = 11
+    OVER = 12
+
+
+class Stage(IntEnum):
+    """Where the turn goes on, once no debt, auction or offer interrupts it."""
+
+    VISIT = 0
+    THROW = 1
+    LEAVE_JAIL = 2
+    LAND = 3
+    DRAW = 4
+    UTILITY_THROW = 5
+    BUY = 6
+    LANDED = 7
+
+
+class Offer(Record):
+    """Give and take are as the sender sees them."""
+
+    sender: int
+    give_deeds: int
+    give_cash: int
+    give_cards: int
+    take_deeds: int
+    take_cash: int
+    take_cards: int
+
+
+class GameState(Record):
+    phase: int
+    actor: int  # the seat that decides, throws or draws
+    deed: int  # the deed to buy, bid for or redeem, or the one that a scarce house was asked for
+
+    # The table.
+    seats: int
+    alive: int
+    this_round: int  # counted from 1
+    capped: bool
+    rolls: int
+    trades: int
+
+    # By seat.
+    cash: Annotated[Array, MAX_SEATS]
+    square: Annotated[Array, MAX_SEATS]
+    jail_turns: Annotated[Array, MAX_SEATS]  # failed throws so far, or FREE
+    rank: Annotated[Array, MAX_SEATS]  # 1 for the winner; 0 while still playing
+    deeds: Annotated[Array, MAX_SEATS]
+
+    # By deed.
+    owner: Annotated[Array, DEEDS]
+    houses: Annotated[Array, DEEDS]
+    mortgaged: int
+    bank_houses: int
+    bank_hotels: int
+
+    # Follow from the above; `deeds` keeps them current, since every visit asks for them.
+    in_sets: int  # the streets of complete colour sets
+    built_on: int  # the streets of sets that have a building
+    completing: Annotated[Array, MAX_SEATS]  # the streets that would each complete a set for a seat
+
+    # The turn.
+    roller: int
+    stage: int
+    dice: int
+    doubles: int  # in a row, each earning another throw
+    sent_by_card: bool  # to the nearest railroad or utility, where rent is then higher
+
+    # The visit.
+    visit: int  # its phase
+    visitor: int
+    visit_moves: int
+    invested: int  # deeds built on or redeemed in it
+    cashed: int  # deeds mortgaged or sold from in it
+    skips: int  # out-of-turn visits in a row with no move
+    visits_left: int
+
+    # Offers, by the seat that holds them.
+    offers: Annotated[list[Offer], MAX_SEATS]
+    holders: int
+    answering: int  # the holders whose answers are now due
+    offers_made: Annotated[Array, MAX_SEATS]  # this turn
+    received: int  # mortgaged deeds whose new owners must redeem them or pay interest
+
+    # The debt being collected, and those of a card that involves every player.
+    debt: int
+    debtor: int
+    creditor: int
+    levy: int  # what the roller collects from each; negative to pay
+    levied: int  # the seats yet to pay or be paid
+
+    # Auctions.
+    for_auction: int  # deeds waiting their turn
+    auction: int  # the phase of the one under way
+    bidders: int  # the seats yet to bid
+    house_winner: int  # the seat with a house to place, or BANK
+    house_paid: int
+
+    jail_card_holder: Annotated[Array, 2]  # by deck
+
+    # Hidden from every player.
+    bids: Annotated[Array, MAX_SEATS]
+    seed: int
+    throws: Annotated[Array, MAX_SEATS]  # how far each stream of chance has been read
+    draws: Annotated[Array, 2]
+    whims: Annotated[Array, MAX_SEATS]
+    decks: Annotated[Array, 2, DECK_SIZE]  # top card first; a jail card in a hand is passed over
+
+
+@kernel
+def ask(game: GameState, phase: int, seat: int) -> None:
+    game.phase = phase
+    game.actor = seat
+
+
+@kernel
+def in_visit(game: GameState) -> bool:
+    return game.phase <= Phase.POST_ROLL
+
+
+@kernel
+def in_jail(game: GameState, seat: int) -> bool:
+    return game.jail_turns[seat] != FREE
+
+
+@kernel
+def is_alive(game: GameState, seat: int) -> bool:
+    return has(game.alive, seat)
+
+
+@kernel
+def next_among(seats: int, seat: int) -> int:
+    """The first of `seats` after `seat` in turn order."""
+    later = seats >> (seat + 1) << (seat + 1)
+    return first(later if later else seats)

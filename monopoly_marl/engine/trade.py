@@ -1,0 +1,132 @@
+"""Offers of deeds, cash and jail cards.
+
+A visitor may make offers to several players, each of whom holds one at a time. When the visitor
+passes, they answer in turn order, and the visit then goes on. An offer made in debt is answered at
+once. An offer that can no longer be met, after another deal for one, lapses unanswered.
+"""
+
+from monopoly_marl.engine.bits import each, has, only
+from monopoly_marl.engine.debt import means, raisable_from
+from monopoly_marl.engine.deeds import transfer
+from monopoly_marl.engine.jail import hand_over_cards, jail_cards
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.moves import NOTHING, Items
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules, Trading
+from monopoly_marl.engine.state import GameState, Phase, is_alive
+
+
+@kernel
+def tradable(game: GameState, rules: Rules, seat: int) -> int:
+    deeds = game.deeds[seat] & ~game.built_on
+    return deeds & ~game.mortgaged if rules.trading == Trading.UNMORTGAGED else deeds
+
+
+@kernel
+def held_offer(game: GameState, holder: int) -> tuple[int, Items, Items]:
+    """The offer that a seat holds: its sender, what the sender gives, and what the sender takes."""
+    held = game.offers[holder]
+    give = Items(held.give_deeds, held.give_cash, held.give_cards)
+    return held.sender, give, Items(held.take_deeds, held.take_cash, held.take_cards)
+
+
+@kernel
+def holders_from(game: GameState, sender: int) -> int:
+    holders = 0
+    for holder in each(game.holders):
+        if game.offers[holder].sender == sender:
+            holders |= only(holder)
+    return holders
+
+
+@kernel
+def partner_refusal(game: GameState, rules: Rules, to: int) -> Refusal:
+    """Whether the actor may now make any offer at all to a seat."""
+    if rules.trading == Trading.NONE:
+        return Refusal.NO_TRADING
+    if game.offers_made[game.actor] >= rules.max_offers:
+        return Refusal.OFFER_CAP
+    if not 0 <= to < game.seats or to == game.actor or not is_alive(game, to):
+        return Refusal.NO_PARTNER
+    return Refusal.HOLDS_OFFER if has(game.holders, to) else Refusal.NONE
+
+
+@kernel
+def _items_refusal(game: GameState, rules: Rules, seat: int, items: Items) -> Refusal:
+    if items.cash < 0 or items.cards < 0:
+        return Refusal.EMPTY_OFFER
+    if items.deeds & ~game.deeds[seat]:
+        return Refusal.NOT_OWNER
+    if items.deeds & ~tradable(game, rules, seat):
+        return Refusal.BUILT_ON if items.deeds & game.built_on else Refusal.UNTRADABLE
+    if items.cash > game.cash[seat]:
+        return Refusal.NO_CASH
+    return Refusal.NO_CARD if items.cards > jail_cards(game, seat) else Refusal.NONE
+
+
+@kernel
+def terms_refusal(
+    game: GameState, rules: Rules, sender: int, to: int, give: Items, take: Items
+) -> Refusal:
+    """Whether a deal could be struck now."""
+    if give == NOTHING and take == NOTHING:
+        return Refusal.EMPTY_OFFER
+    refusal = _items_refusal(game, rules, sender, give)
+    if refusal != Refusal.NONE:
+        return refusal
+    refusal = _items_refusal(game, rules, to, take)
+    if refusal in (Refusal.NOT_OWNER, Refusal.NO_CASH, Refusal.NO_CARD):
+        return Refusal.PARTNER_LACKS
+    if refusal == Refusal.NONE and game.debt and game.debtor == sender:
+        gain = take.cash + raisable_from(game, rules, take.deeds)
+        loss = give.cash + raisable_from(game, rules, give.deeds)
+        if means(game, rules, sender) + gain - loss < game.debt:
+            return Refusal.DEBT_UNPAID
+    return refusal
+
+
+@kernel
+def offer_refusal(game: GameState, rules: Rules, to: int, give: Items, take: Items) -> Refusal:
+    refusal = partner_refusal(game, rules, to)
+    if refusal != Refusal.NONE:
+        return refusal
+    return terms_refusal(game, rules, game.actor, to, give, take)
+
+
+@kernel
+def make_offer(game: GameState, to: int, give: Items, take: Items) -> None:
+    held = game.offers[to]
+    held.sender = game.actor
+    held.give_deeds, held.give_cash, held.give_cards = give
+    held.take_deeds, held.take_cash, held.take_cards = take
+    game.holders |= only(to)
+    game.offers_made[game.actor] += 1
+    if game.phase == Phase.DEBT:
+        game.answering |= only(to)
+
+
+@kernel
+def still_stands(game: GameState, rules: Rules, holder: int) -> bool:
+    sender, give, take = held_offer(game, holder)
+    return terms_refusal(game, rules, sender, holder, give, take) == Refusal.NONE
+
+
+@kernel
+def drop_offer(game: GameState, holder: int) -> None:
+    game.holders &= ~only(holder)
+    game.answering &= ~only(holder)
+
+
+@kernel
+def accept(game: GameState, rules: Rules) -> None:
+    holder = game.actor
+    sender, give, take = held_offer(game, holder)
+    for deed in each(give.deeds | take.deeds):
+        transfer(game, rules, deed, holder if has(give.deeds, deed) else sender)
+    game.received |= (give.deeds | take.deeds) & game.mortgaged
+    game.cash[holder] += give.cash - take.cash
+    game.cash[sender] -= give.cash - take.cash
+    hand_over_cards(game, rules, sender, holder, give.cards)
+    hand_over_cards(game, rules, holder, sender, take.cards)
+    game.trades += 1
+    drop_offer(game, holder)

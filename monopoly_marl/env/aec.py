@@ -1,0 +1,166 @@
+"""The PettingZoo environment: one game of the batched environment, seen one agent at a time."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+from pettingzoo import AECEnv
+
+from monopoly_marl.config.agent import InterfaceConfig, read_hybrid
+from monopoly_marl.config.options import Choice
+from monopoly_marl.config.validation import validate
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import GameState, Phase
+from monopoly_marl.env.action_names import action_name
+from monopoly_marl.env.actions import SEATS
+from monopoly_marl.env.batched import BatchedEnv, Player
+from monopoly_marl.env.interface import Interface
+from monopoly_marl.env.masks import unpack
+from monopoly_marl.env.rewards import Reward, load_reward
+from monopoly_marl.env.text import render_text
+from monopoly_marl.errors import IllegalMoveError, InputError, unknown
+
+_ROW = np.zeros(1, np.int64)
+
+
+def agent_spaces(interface: Interface) -> tuple[gymnasium.spaces.Dict, gymnasium.spaces.Discrete]:
+    """An agent's observation space and action space."""
+    most = np.finfo(np.float32).max  # money has no ceiling
+    observation = gymnasium.spaces.Box(-most, most, (interface.observation_size,), np.float32)
+    mask = gymnasium.spaces.Box(0, 1, (interface.actions,), np.int8)
+    return (
+        gymnasium.spaces.Dict({"observation": observation, "action_mask": mask}),
+        gymnasium.spaces.Discrete(interface.actions),
+    )
+
+
+class MonopolyEnv(AECEnv):
+    """See `monopoly_marl.monopoly_v0` for the arguments, observations, actions and rewards."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "monopoly_v0",
+        "render_modes": ["ansi", "human", "rgb_array"],
+        "render_fps": 4,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: Choice = "official",
+        observation: str = "full",
+        actions: str = "full",
+        reward: Choice | Reward = "win",
+        seats: int = SEATS,
+        features: Mapping[str, Any] | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__()
+        if render_mode is not None and render_mode not in self.metadata["render_modes"]:
+            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
+        self.render_mode = render_mode
+        chosen = {"observation": observation, "features": features, "actions": actions}
+        unaided = {"hybrid": read_hybrid("none"), "mask_undo": False}
+        self.interface = Interface(validate(InterfaceConfig, chosen | unaided))
+        self.rules = Ruleset.load(rules)
+        # Who holds each seat from the next reset on. Wrappers change this.
+        self.players: list[Player] = [self.interface] * seats
+        self.batch = BatchedEnv(self.rules, self.players, 1, seats, load_reward(reward))
+
+        self.possible_agents = [f"player_{seat}" for seat in range(seats)]
+        spaces = {agent: agent_spaces(self.interface) for agent in self.possible_agents}
+        self.observation_spaces = {agent: pair[0] for agent, pair in spaces.items()}
+        self.action_spaces = {agent: pair[1] for agent, pair in spaces.items()}
+        self._seeds = np.random.default_rng()
+
+    @property
+    def game(self) -> GameState:
+        return self.batch.games[0]
+
+    def observation_space(self, agent: str) -> gymnasium.spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> gymnasium.spaces.Discrete:
+        return self.action_spaces[agent]
+
+    def action_name(self, action: int) -> str:
+        if not 0 <= action < self.interface.actions:
+            raise InputError(f"action ids run from 0 to {self.interface.actions - 1}, not {action}")
+        return action_name(self.rules.board, action)
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is None:
+            seed = int(self._seeds.integers(2**63))
+        elif isinstance(seed, int | np.integer) and 0 <= seed < 2**63:
+            self._seeds = np.random.default_rng(seed)
+        else:
+            raise InputError(f"a seed is a whole number from 0 to 2**63 - 1, not {seed!r}")
+        self.batch.reset(_ROW, np.array([seed], np.int64), np.arange(len(self.players))[None])
+        seated = zip(self.possible_agents, self.players, strict=True)
+        self.agents = [agent for agent, player in seated if isinstance(player, Interface)]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._select_agent()
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        seat = self.possible_agents.index(agent)
+        mask = unpack(self.batch.legal[0], self.interface.actions).view(np.int8)
+        return {
+            "observation": self.batch.observe(_ROW, self.interface, np.array([seat]))[0],
+            "action_mask": mask if seat == self.game.actor else np.zeros_like(mask),
+        }
+
+    def step(self, action: Any) -> None:
+        agent = self.agent_selection
+        if self.terminations[agent]:
+            if action is not None:
+                raise IllegalMoveError(f"{agent} has finished, so its only action is None")
+            self._was_dead_step(action)
+            return
+        actions = np.asarray(action)
+        if actions.dtype.kind not in "iu" or actions.size != 1:
+            raise IllegalMoveError(f"an action is one whole number, not {action!r}")
+        transitions = self.batch.step(_ROW, actions.astype(np.int64).reshape(1))
+        assert transitions is not None
+
+        self._cumulative_rewards[agent] = 0.0
+        self._clear_rewards()
+        for seat, reward in zip(transitions.seat, transitions.reward, strict=True):
+            self.rewards[self.possible_agents[seat]] = float(reward)
+        self._accumulate_rewards()
+        self._select_agent()
+        if self.render_mode == "human":
+            self.render()
+
+    def _select_agent(self) -> None:
+        """Those who have just finished step first, with None, and then the one who decides."""
+        game = self.game
+        for agent in self.agents:
+            rank = int(game.rank[self.possible_agents.index(agent)])
+            if rank:
+                self.terminations[agent] = True
+                self.infos[agent] = {"rank": rank, "capped": bool(game.capped), "round": int(game.this_round)}
+        playing = game.phase != Phase.OVER
+        self.agent_selection = self.possible_agents[game.actor] if playing else self.agents[0]
+        self._skip_agent_selection = None
+        self._deads_step_first()
+
+    def render(self) -> str | Array | None:
+        if self.render_mode == "rgb_array":
+            from monopoly_marl.env.picture import render_picture
+
+            return render_picture(self.game, self.rules.board)
+        if self.render_mode == "ansi":
+            return render_text(self.game, self.rules.board)
+        if self.render_mode == "human":
+            print(render_text(self.game, self.rules.board), end="\n\n")
+        else:
+            gymnasium.logger.warn("render() needs the environment to be made with a render_mode")
+        return None
+
+    def close(self) -> None:
+        """The environment holds nothing that needs releasing."""

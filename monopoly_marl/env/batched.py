@@ -1,0 +1,142 @@
+"""Many games stepped in one kernel call, with bots and hybrid rules playing inside the kernel."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from monopoly_marl.bots.roster import NOT_A_BOT, Bot
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import MAX_SEATS, GameState, Phase
+from monopoly_marl.env import stepping
+from monopoly_marl.env.actions import SEATS
+from monopoly_marl.env.explain import why_illegal
+from monopoly_marl.env.hybrid import Remit
+from monopoly_marl.env.interface import Interface
+from monopoly_marl.env.masks import WORDS
+from monopoly_marl.env.rewards import Reward
+from monopoly_marl.env.view import View, write_views
+from monopoly_marl.errors import IllegalMoveError, InputError
+
+# A bot plays inside the kernel. For an agent, which has an interface, the caller chooses actions.
+Player = Bot | Interface
+
+
+class Transitions(NamedTuple):
+    """The transitions that a step completed, as columns. Each began at the seat's last decision."""
+
+    row: Array
+    seat: Array
+    reward: Array
+    rounds: Array  # begun since that decision
+    finished: Array  # the seat has won or lost
+
+
+class BatchedEnv:
+    """`size` games, each waiting for an agent's decision or over. Methods take the rows to act on.
+
+    `players` lists everyone who may sit, and `seating[row, seat]` is a place in that list.
+    """
+
+    def __init__(
+        self,
+        rules: Ruleset,
+        players: list[Player],
+        size: int,
+        seats: int = SEATS,
+        reward: Reward | None = None,
+    ) -> None:
+        has_agents = any(isinstance(player, Interface) for player in players)
+        most = SEATS if has_agents else MAX_SEATS
+        if not 2 <= seats <= most:
+            table = "a table with a learning agent" if has_agents else "a table"
+            raise InputError(f"{table} seats 2 to {most} players, not {seats}")
+        self.rules, self.players, self.seats, self.reward = rules, players, seats, reward
+        self.games = GameState.array(size)
+        self.games["phase"] = Phase.OVER
+        self.seating = np.zeros((size, seats), np.int64)
+        self.legal = np.zeros((size, WORDS), np.int64)  # the actor's mask, packed
+        self._bots = np.zeros((size, seats), np.int64)
+        self._remits = Remit.array(size, seats)
+        # For the reward: the seats that have decided, what each saw then, and what it did.
+        self._waiting = np.zeros(size, np.int64)
+        self._views = View.array(size, seats if reward else 0)
+        self._actions = np.zeros((size, seats), np.int64)
+
+    def reset(self, rows: Array, seeds: Array, seating: Array) -> None:
+        """Start a game in each row, and play it up to an agent's first decision."""
+        self.seating[rows] = seating
+        bots = np.full(len(self.players), NOT_A_BOT)
+        remits = Remit.array(len(self.players))
+        for index, player in enumerate(self.players):
+            if isinstance(player, Interface):
+                remits[index] = player.remit
+            else:
+                bots[index] = player
+        self._bots[rows] = bots[seating]
+        _raw(self._remits)[rows] = _raw(remits)[seating]
+        self._waiting[rows] = 0
+        self.games.view(np.uint8).reshape(len(self.games), -1)[rows] = 0
+        stepping.start_games(self.games, self.rules.record, rows, self.seats, seeds)
+        self._play(rows, np.full(len(rows), stepping.NO_ACTION))
+
+    def step(self, rows: Array, actions: Array) -> Transitions | None:
+        """Play each row's action, and on to the next decision. With a reward, give transitions.
+
+        If any action is illegal, no game changes.
+        """
+        wrong = stepping.first_illegal(self.legal, rows, actions)
+        if wrong >= 0:
+            game = self.games[rows[wrong]]
+            remit = self._remits[rows[wrong], game.actor]
+            raise IllegalMoveError(why_illegal(game, self.rules, remit, int(actions[wrong])))
+        if self.reward is None:
+            self._play(rows, actions)
+            return None
+        stepping.open_transitions(self.games, self.rules.record, rows, self._waiting, self._views)
+        self._actions[rows, self.games["actor"][rows]] = actions
+        self._play(rows, actions)
+        return self._close_transitions(rows, self.reward)
+
+    def deciders(self, rows: Array) -> Array:
+        """The player who decides in each row."""
+        return self.seating[rows, self.games["actor"][rows]]
+
+    def is_over(self, rows: Array) -> Array:
+        return self.games["phase"][rows] == Phase.OVER
+
+    def observe(self, rows: Array, interface: Interface, seats: Array | None = None) -> Array:
+        """What each row's actor sees, or its seat in `seats`."""
+        seats = self.games["actor"][rows] if seats is None else seats
+        return interface.observe(self.games, self.rules.record, rows, seats)
+
+    def uniforms(self, rows: Array, count: int) -> Array:
+        """float64[N, count] in (0, 1), from each actor's own stream, to sample its action with."""
+        uniforms = np.empty((len(rows), count))
+        stepping.draw_uniforms(self.games, rows, uniforms)
+        return uniforms
+
+    def _play(self, rows: Array, actions: Array) -> None:
+        stepping.play_games(
+            self.games, self.rules.record, self._bots, self._remits, self.legal, rows, actions
+        )
+
+    def _close_transitions(self, rows: Array, reward: Reward) -> Transitions:
+        closed = np.empty((2, len(rows) * self.seats), np.int64)
+        row, seat = closed[:, : stepping.close_transitions(self.games, rows, self._waiting, closed)]
+        before, after = _raw(self._views)[row, seat].view(View.dtype), View.array(len(row))
+        write_views(self.games, self.rules.record, row, seat, after)
+        rewards = np.zeros(0, np.float32)
+        if len(row):
+            rewards = np.asarray(reward(before, self._actions[row, seat], after), np.float32)
+        if rewards.shape != row.shape or not np.isfinite(rewards).all():
+            raise InputError(
+                f"reward: {type(reward).__name__} must return finite numbers of shape {row.shape}; "
+                f"it returned shape {rewards.shape}"
+            )
+        return Transitions(row, seat, rewards, after["round"] - before["round"], after["rank"] > 0)
+
+
+def _raw(records: Array) -> Array:
+    """Records as opaque bytes, which NumPy copies whole rather than field by field."""
+    return records.view((np.void, records.itemsize))

@@ -1,0 +1,78 @@
+"""Hybrid rules: fixed choices that stand in for a network at some decisions.
+
+Each picks a move that has an id in the `full` action set, from what the `full` observation shows.
+"""
+
+from monopoly_marl.bots.habits import (
+    RESERVE,
+    bid_move,
+    completes_set,
+    debt_move,
+    jail_move,
+    offer_gain,
+    set_changes,
+)
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.layout import Record
+from monopoly_marl.engine.moves import ACCEPT, BUY, PASS, Move, Verb
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import GameState, Phase
+from monopoly_marl.engine.trade import held_offer
+
+
+class Remit(Record):
+    """What is left to the agent in a seat."""
+
+    # The decisions that go to fixed rules.
+    buy: bool
+    answer: bool
+    bid: bool
+    jail: bool
+    debt: bool
+
+    mask_undo: bool  # hide a move that undoes one from the same visit
+    full_actions: bool
+
+
+@kernel
+def rule_decides(game: GameState, rules: Rules, remit: Remit) -> bool:
+    match game.phase:
+        case Phase.BUY:
+            return remit.buy
+        case Phase.ANSWER:
+            return remit.answer
+        case Phase.BID | Phase.HOUSE_BID:
+            return remit.bid or not remit.full_actions  # the paper's actions hold no bids
+        case Phase.DEBT:
+            return remit.debt
+    return remit.jail and game.visit_moves == 0 and jail_move(game, rules).verb != Verb.PASS
+
+
+@kernel
+def rule_move(game: GameState, rules: Rules) -> Move:
+    match game.phase:
+        case Phase.BUY:
+            return _buy(game, rules)
+        case Phase.ANSWER:
+            return _answer(game, rules)
+        case Phase.BID | Phase.HOUSE_BID:
+            return bid_move(game, rules)
+        case Phase.DEBT:
+            return debt_move(game, rules, 0)
+    return jail_move(game, rules)
+
+
+@kernel
+def _buy(game: GameState, rules: Rules) -> Move:
+    """Buy if it completes a set and is affordable, or if the reserve would be left."""
+    left = game.cash[game.actor] - rules.price[game.deed]
+    return BUY if left >= (0 if completes_set(game, game.actor, game.deed) else RESERVE) else PASS
+
+
+@kernel
+def _answer(game: GameState, rules: Rules) -> Move:
+    """Accept for more sets, at any price; if sets are level, accept for a gain by face value."""
+    _, gets, gives = held_offer(game, game.actor)
+    gained, lost = set_changes(game, rules, game.actor, gets.deeds, gives.deeds)
+    better = gained > lost or (gained == lost and offer_gain(game, rules, game.actor) > 0)
+    return ACCEPT if better else PASS

@@ -1,0 +1,61 @@
+"""How an agent meets the game: what it sees, which ids it has, and what is decided for it."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from monopoly_marl.config.agent import InterfaceConfig
+from monopoly_marl.config.plugins import build_plugin
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.env.actions import ACTION_SETS
+from monopoly_marl.env.hybrid import Remit
+from monopoly_marl.env.observations import LAYOUTS, SIZES, WRITERS
+from monopoly_marl.env.view import View, write_views
+from monopoly_marl.errors import InputError
+
+
+class Features(ABC):
+    """Subclass this to add `size` numbers of your own to the end of the observation."""
+
+    size: int
+
+    @abstractmethod
+    def __call__(self, view: Array) -> Array:
+        """An array of shape [N, size], from N views (see `View`)."""
+
+
+class Interface:
+    def __init__(self, config: InterfaceConfig) -> None:
+        self.config = config
+        self.actions = ACTION_SETS[config.actions]
+        self.observation_size = SIZES[config.observation]
+        self.features = None
+        if config.features is not None:
+            self.features = build_plugin(config.features, Features, "features")  # type: ignore[type-abstract]
+            if not isinstance(getattr(self.features, "size", None), int):
+                raise InputError(f"features: {type(self.features).__name__} needs an integer `size`")
+            self.observation_size += self.features.size
+
+        self.remit: Remit = Remit.array(1)[0]
+        for decision in ("buy", "answer", "bid", "jail", "debt"):
+            setattr(self.remit, decision, getattr(config.hybrid, decision))
+        self.remit.mask_undo = config.mask_undo
+        self.remit.full_actions = config.actions == "full"
+
+    def observe(self, games: Array, rules: Rules, rows: Array, seats: Array) -> Array:
+        """float32[N, observation_size]: game `rows[n]` as `seats[n]` sees it."""
+        name = self.config.observation
+        observations = np.zeros((len(rows), SIZES[name]), np.float32)
+        WRITERS[name](games, rules, rows, seats, observations.view(LAYOUTS[name])[:, 0])
+        if self.features is None:
+            return observations
+        views = View.array(len(rows))
+        write_views(games, rules, rows, seats, views)
+        extra = np.asarray(self.features(views), np.float32)
+        if extra.shape != (len(rows), self.features.size) or not np.isfinite(extra).all():
+            raise InputError(
+                f"features: {type(self.features).__name__} must return finite numbers of shape "
+                f"{(len(rows), self.features.size)}; it returned shape {extra.shape}"
+            )
+        return np.concatenate([observations, extra], axis=1)

@@ -1,0 +1,137 @@
+"""Which action ids are legal, as packed bits. The engine's own checks decide each one."""
+
+import numpy as np
+
+from monopoly_marl.engine.auction import bid_refusal
+from monopoly_marl.engine.bits import count, each, first, has, only
+from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.legality import is_legal, verb_refusal
+from monopoly_marl.engine.moves import Verb, on_deed
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import HOTEL, GameState, in_visit
+from monopoly_marl.engine.trade import partner_refusal, terms_refusal, tradable
+from monopoly_marl.env.actions import (
+    ACTIONS,
+    BIDS,
+    OFFER_IDS,
+    OPPONENTS,
+    OTHER_IDS,
+    PAPER_PRICES,
+    PRICES,
+    TOP_UPS,
+    VERB_OF,
+    Kind,
+    bid_amount,
+    offer_items,
+    opponent_seat,
+)
+from monopoly_marl.env.hybrid import Remit
+
+WORDS = -(-len(ACTIONS) // 64)
+
+_ON_A_DEED = (Kind.BUILD, Kind.SELL_BUILDING, Kind.MORTGAGE, Kind.REDEEM, Kind.SELL_DEED)
+_PLAIN = (Kind.PASS, Kind.USE_CARD, Kind.PAY_FINE, Kind.ACCEPT, Kind.BUY)
+_KINDS = sum(only(kind) for kind in _ON_A_DEED + _PLAIN)
+
+
+def unpack(legal: Array, actions: int) -> Array:
+    """Packed masks, int64[..., WORDS], as bool[..., actions]."""
+    return np.unpackbits(legal.view(np.uint8), -1, actions, bitorder="little").view(np.bool_)
+
+
+@kernel
+def is_set(legal: Array, action: int) -> bool:
+    return has(legal[action >> 6], action & 63)
+
+
+@kernel
+def _set(legal: Array, action: int) -> None:
+    legal[action >> 6] |= only(action & 63)
+
+
+@kernel
+def first_set(legal: Array) -> int:
+    word = 0
+    while legal[word] == 0:
+        word += 1
+    return 64 * word + first(legal[word])
+
+
+@kernel
+def write_mask(game: GameState, rules: Rules, remit: Remit, legal: Array) -> int:
+    """Set the bit of every id within the actor's remit that is legal, and return how many are."""
+    for word in range(WORDS):
+        legal[word] = 0
+    found = 0
+    for kind in each(_KINDS):
+        if verb_refusal(game, rules, VERB_OF[kind]) != Refusal.NONE:
+            continue
+        for deed in each(_candidates(game, remit, kind)):
+            if is_legal(game, rules, on_deed(VERB_OF[kind], deed)):
+                _set(legal, simple_action(game, rules, kind, deed))
+                found += 1
+    if verb_refusal(game, rules, Verb.BID) == Refusal.NONE:
+        for terms in range(len(BIDS)):
+            if bid_refusal(game, bid_amount(game, rules, terms)) == Refusal.NONE:
+                _set(legal, OTHER_IDS[Kind.BID, 0, terms])
+                found += 1
+    if verb_refusal(game, rules, Verb.OFFER) == Refusal.NONE:
+        for opponent in range(OPPONENTS):
+            if partner_refusal(game, rules, opponent_seat(game, opponent)) == Refusal.NONE:
+                found += _write_offers(game, rules, remit, opponent, legal)
+    return found
+
+
+@kernel
+def _candidates(game: GameState, remit: Remit, kind: int) -> int:
+    """The deeds to try a kind of move on. A move that names none is tried once."""
+    if kind in (Kind.USE_CARD, Kind.PAY_FINE) and remit.jail:
+        return 0
+    if kind == Kind.SELL_DEED and not remit.full_actions:
+        return 0
+    if kind in _PLAIN:
+        return 1
+    return game.deeds[game.actor] & ~undone_by(game, remit, kind)
+
+
+@kernel
+def undone_by(game: GameState, remit: Remit, kind: int) -> int:
+    """The deeds on which a kind of move is hidden, as it would undo one from this visit."""
+    if not remit.mask_undo or not in_visit(game):
+        return 0
+    return game.cashed if kind in (Kind.BUILD, Kind.REDEEM) else game.invested
+
+
+@kernel
+def simple_action(game: GameState, rules: Rules, kind: int, deed: int) -> int:
+    """The id of a move that is neither a bid nor an offer. The position says which of two it is."""
+    if kind == Kind.PASS:
+        return OTHER_IDS[kind, 0, int(in_visit(game) and game.visit_moves > 0)]
+    if kind in (Kind.BUILD, Kind.SELL_BUILDING):
+        hotel = game.houses[deed] + (kind == Kind.BUILD) >= HOTEL
+        return OTHER_IDS[kind, count(rules.streets & (only(deed) - 1)), int(hotel)]
+    return OTHER_IDS[kind, deed, 0]
+
+
+@kernel
+def _write_offers(game: GameState, rules: Rules, remit: Remit, opponent: int, legal: Array) -> int:
+    prices = len(PRICES) if remit.full_actions else PAPER_PRICES
+    top_ups = len(TOP_UPS) if remit.full_actions else 1
+    to = opponent_seat(game, opponent)
+    mine, yours = tradable(game, rules, game.actor), tradable(game, rules, to)
+    found = 0
+    for kind, owns, theirs, ways in (
+        (Kind.OFFER_TO_SELL.value, mine, 1, prices),
+        (Kind.OFFER_TO_BUY.value, 1, yours, prices),
+        (Kind.EXCHANGE.value, mine, yours, top_ups),
+    ):
+        for own in each(owns):
+            for their in each(theirs):
+                for terms in range(ways):
+                    give, take = offer_items(rules, kind, own, their, terms)
+                    if terms_refusal(game, rules, game.actor, to, give, take) == Refusal.NONE:
+                        _set(legal, OFFER_IDS[kind, opponent, own, their, terms])
+                        found += 1
+    return found

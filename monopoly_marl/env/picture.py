@@ -1,0 +1,82 @@
+"""A game as an RGB picture. Tokens and deeds carry seat numbers, so colour is never the only cue."""
+
+import functools
+import textwrap
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from monopoly_marl.engine.bits import each, has
+from monopoly_marl.engine.board import Board, Square
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.state import BANK, HOTEL, GameState
+from monopoly_marl.env.text import describe_decision, describe_player
+
+CELL = 72
+SIDE = 11 * CELL
+BAND = 16
+
+_INK, _PAPER, _FELT, _FADED = "#1f2430", "#fbfaf5", "#dcebdc", "#c9c9c4"
+_SETS = ("#8b5a3c", "#a9d8f0", "#d94f9b", "#f29224", "#e03a34", "#f7df3e", "#27a45b", "#1f63b5")
+_SEATS = ("#0b57d0", "#b3261e", "#146c2e", "#7b3fb5")
+
+
+def render_picture(game: GameState, board: Board) -> Array:
+    """uint8[SIDE, SIDE, 3]."""
+    image = Image.new("RGB", (SIDE, SIDE), _FELT)
+    pen = ImageDraw.Draw(image)
+    for index, square in enumerate(board.squares):
+        _draw_square(pen, game, board, square, *_corner(index))
+    for seat in each(game.alive):
+        x, y = _corner(game.square[seat])
+        _draw_token(pen, seat, x + 12 + 16 * seat, y + CELL - 11)
+    _draw_summary(pen, game, board)
+    return np.array(image)
+
+
+def _corner(square: int) -> tuple[int, int]:
+    """The top left of a square. GO is at the bottom right, and play runs clockwise."""
+    side, step = divmod(square, 10)
+    column, row = ((10 - step, 10), (0, 10 - step), (step, 0), (10, step))[side]
+    return column * CELL, row * CELL
+
+
+def _draw_square(pen: Any, game: GameState, board: Board, square: Square, x: int, y: int) -> None:
+    deed = board.deeds.index(square) if square.has_deed else None
+    mortgaged = deed is not None and has(game.mortgaged, deed)
+    pen.rectangle((x, y, x + CELL, y + CELL), _FADED if mortgaged else _PAPER, _INK)
+    if square.kind == "street":
+        pen.rectangle((x, y, x + CELL, y + BAND), _SETS[board.set_of(square)], _INK)
+    name = "\n".join(textwrap.wrap(square.name, 14)[:2] + ["mortgaged"] * mortgaged)
+    pen.text((x + CELL / 2, y + BAND + 3), name, _INK, _font(10), "ma", spacing=1, align="center")
+    if deed is None or game.owner[deed] == BANK:
+        return
+    owner, houses = game.owner[deed], game.houses[deed]
+    pen.rectangle((x + CELL - BAND, y, x + CELL, y + BAND), _SEATS[owner % len(_SEATS)], _INK)
+    pen.text((x + CELL - BAND / 2, y + BAND / 2), str(owner + 1), "white", _font(12), "mm")
+    if houses == HOTEL:
+        pen.rectangle((x + 4, y + 3, x + 32, y + BAND - 3), "#9c1111", "white")
+    for left in range(x + 4, x + 4 + 12 * (houses % HOTEL), 12):
+        pen.rectangle((left, y + 3, left + 9, y + BAND - 3), "#0c5c2b", "white")
+
+
+def _draw_token(pen: Any, seat: int, x: int, y: int) -> None:
+    pen.circle((x, y), 8, _SEATS[seat % len(_SEATS)], "white")
+    pen.text((x, y), str(seat + 1), "white", _font(12), "mm")
+
+
+def _draw_summary(pen: Any, game: GameState, board: Board) -> None:
+    x, y = 2 * CELL, 3 * CELL
+    pen.text((x, y), f"Round {game.this_round}", _INK, _font(28))
+    for seat in range(game.seats):
+        _draw_token(pen, seat, x + 8, y + 70 + 32 * seat)
+        line = describe_player(game, board, seat)
+        pen.text((x + 28, y + 70 + 32 * seat), line, _INK, _font(18), "lm")
+    waiting = textwrap.fill("Now " + describe_decision(game, board), 58)
+    pen.text((x, y + 80 + 32 * game.seats), waiting, _INK, _font(18))
+
+
+@functools.cache
+def _font(size: int) -> Any:
+    return ImageFont.load_default(size)

@@ -1,0 +1,77 @@
+"""Rewards. One is paid for each transition: from a seat's decision to its next, or to its end."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from omegaconf import OmegaConf
+
+from monopoly_marl.config.options import Choice, read_option
+from monopoly_marl.config.plugins import build_plugin
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.env.actions import ACTIONS, Kind
+from monopoly_marl.errors import InputError
+
+_PASSES = ACTIONS["kind"] == Kind.PASS
+
+
+class Reward(ABC):
+    """Subclass this for a reward of your own."""
+
+    @abstractmethod
+    def __call__(self, before: Array, action: Array, after: Array) -> Array:
+        """The rewards of N transitions, from N views (see `View`), action ids, and views."""
+
+
+class WinReward(Reward):
+    """r = win + shaping * (discount ** rounds * phi(after) - phi(before)) - move_cost * optional.
+
+    phi is the seat's share of the table's weighted net worth, and 0 once it has finished. Being a
+    potential (Ng, Harada and Russell 1999), it speeds learning and leaves the best policy as it is.
+    """
+
+    def __init__(self, capped_win: float, shaping: float, move_cost: float, discount: float) -> None:
+        self.capped_win = _number("capped_win", capped_win)
+        self.shaping = _number("shaping", shaping)
+        self.move_cost = _number("move_cost", move_cost)
+        self.discount = _number("discount", discount)
+
+    def __call__(self, before: Array, action: Array, after: Array) -> Array:
+        win = (after["rank"] == 1) * np.where(after["capped"], self.capped_win, 1.0)
+        kept = self.discount ** (after["round"] - before["round"]) * (after["rank"] == 0)
+        optional = before["visiting"] & ~_PASSES[action]
+        shaped = kept * _share(after) - _share(before)
+        return win + self.shaping * shaped - self.move_cost * optional
+
+
+class PaperReward(Reward):
+    """Bonjour et al. 2022: own weighted net worth over the others', and +/- `outcome` at the end."""
+
+    def __init__(self, outcome: float) -> None:
+        self.outcome = _number("outcome", outcome)
+
+    def __call__(self, before: Array, action: Array, after: Array) -> Array:
+        worth = after["weighted_worth"]
+        ratio = worth[:, 0] / np.maximum(worth[:, 1:].sum(axis=1), 1)
+        ending = np.where(after["rank"] == 1, self.outcome, -self.outcome)
+        return np.where(after["rank"] == 0, ratio, ending)
+
+
+def load_reward(choice: Choice | Reward) -> Reward:
+    """A reward from its name in conf/reward/, a YAML file, or a mapping with a `_target_`."""
+    if isinstance(choice, Reward):
+        return choice
+    plugin = OmegaConf.create(read_option("reward", choice, default="win"))
+    resolved: Any = OmegaConf.to_container(plugin, resolve=True)
+    return build_plugin(resolved, Reward, "reward")  # type: ignore[type-abstract]
+
+
+def _share(view: Array) -> Array:
+    worth = view["weighted_worth"]
+    return worth[:, 0] / np.maximum(worth.sum(axis=1), 1)
+
+
+def _number(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not np.isfinite(value):
+        raise InputError(f"{name} is {value!r}, but should be a number")
+    return float(value)

@@ -1,0 +1,70 @@
+"""A game in plain text. Seats are counted from 1, as in game records."""
+
+from monopoly_marl.engine.bits import each, has
+from monopoly_marl.engine.board import Board
+from monopoly_marl.engine.moves import Items
+from monopoly_marl.engine.state import BANK, FREE, HOTEL, GameState, Phase
+
+_DECISIONS = {
+    Phase.PRE_ROLL: "may act before the throw",
+    Phase.OUT_OF_TURN: "may act out of turn",
+    Phase.POST_ROLL: "may act after the throw",
+    Phase.BUY: "may buy {deed}",
+    Phase.BID: "may bid for {deed}",
+    Phase.HOUSE_BID: "may bid for a house",
+    Phase.PLACE_HOUSE: "must place the house that it won",
+    Phase.ANSWER: "must answer an offer from {offer}",
+    Phase.RECEIVE: "may redeem {deed}, or pay interest on it",
+    Phase.DEBT: "owes ${debt:,} to {creditor}",
+    Phase.THROW: "must throw the dice",
+    Phase.DRAW: "must draw a card",
+}
+
+
+def describe_items(board: Board, items: Items) -> str:
+    parts = [board.deeds[deed].name for deed in each(items.deeds)]
+    parts += [f"${items.cash}"] * bool(items.cash) + ["jail card"] * int(items.cards)
+    return " + ".join(parts) or "nothing"
+
+
+def describe_decision(game: GameState, board: Board) -> str:
+    """What the game is waiting for."""
+    if game.phase == Phase.OVER:
+        winner = list(game.rank).index(1) + 1
+        return f"seat {winner} has won {'at the round cap' if game.capped else 'outright'}"
+    held = game.offers[game.actor]
+    give = describe_items(board, Items(held.give_deeds, held.give_cash, held.give_cards))
+    take = describe_items(board, Items(held.take_deeds, held.take_cash, held.take_cards))
+    return f"seat {game.actor + 1} " + _DECISIONS[Phase(game.phase)].format(
+        deed=board.deeds[game.deed].name,
+        offer=f"seat {held.sender + 1}: {give} for {take}",
+        debt=game.debt,
+        creditor="the bank" if game.creditor == BANK else f"seat {game.creditor + 1}",
+    )
+
+
+def describe_player(game: GameState, board: Board, seat: int) -> str:
+    if not has(game.alive, seat):
+        return "bankrupt"
+    square = board.squares[game.square[seat]].name
+    where = f"on {square}" if game.jail_turns[seat] == FREE else "in jail"
+    cards = list(game.jail_card_holder).count(seat)
+    return f"${game.cash[seat]:,}, {where}" + ("", ", a jail card", ", two jail cards")[cards]
+
+
+def render_text(game: GameState, board: Board) -> str:
+    lines = [f"Round {game.this_round}: {describe_decision(game, board)}"]
+    for seat in range(game.seats):
+        lines.append(f"Seat {seat + 1}: {describe_player(game, board, seat)}")
+        lines += [f"    {_describe_deed(game, board, deed)}" for deed in each(game.deeds[seat])]
+    lines.append(f"Bank: {game.bank_houses} houses, {game.bank_hotels} hotels")
+    return "\n".join(lines)
+
+
+def _describe_deed(game: GameState, board: Board, deed: int) -> str:
+    name, houses = board.deeds[deed].name, game.houses[deed]
+    if has(game.mortgaged, deed):
+        return f"{name} (mortgaged)"
+    if houses == HOTEL:
+        return f"{name} (hotel)"
+    return f"{name} ({houses} house{'s' * int(houses > 1)})" if houses else name

@@ -1,0 +1,81 @@
+"""PettingZoo wrappers. Each takes effect at the next reset.
+
+They change who holds a seat of the environment inside, rather than stepping it themselves. So what
+they decide is decided in the kernel, by the code that the batched sampler runs, and an agent's
+reward still spans one of its own decisions to the next.
+"""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pettingzoo import AECEnv
+from pettingzoo.utils import BaseWrapper
+
+from monopoly_marl.bots.roster import BOTS
+from monopoly_marl.config.agent import InterfaceConfig, read_hybrid
+from monopoly_marl.config.options import Choice
+from monopoly_marl.config.validation import plain
+from monopoly_marl.env.aec import MonopolyEnv
+from monopoly_marl.env.interface import Interface
+from monopoly_marl.errors import InputError, unknown
+
+
+class HybridWrapper(BaseWrapper):
+    """Hands some of the agents' decisions to fixed rules; the agents are not asked about them.
+
+    Args:
+        hybrid: "rules" (buying and answering offers), "none", a YAML file, or a mapping that
+            changes some of "rules", such as `{"bid": True, "jail": True, "debt": True}`.
+        mask_undo: also hide a move that undoes one from the same visit.
+        agents: the agents to help; all of them by default.
+    """
+
+    def __init__(
+        self,
+        env: AECEnv,
+        hybrid: Choice = "rules",
+        mask_undo: bool = False,
+        agents: Iterable[str] | None = None,
+    ) -> None:
+        super().__init__(env)
+        inner = env.unwrapped
+        helped = dataclasses.replace(
+            inner.interface.config, hybrid=read_hybrid(hybrid), mask_undo=mask_undo
+        )
+        for agent in env.possible_agents if agents is None else agents:
+            if isinstance(inner.players[_seat(env, agent)], Interface):
+                inner.players[_seat(env, agent)] = Interface(helped)
+
+
+class BotWrapper(BaseWrapper):
+    """Seats bots in place of some agents, as in `BotWrapper(env, {"player_1": "fp_a"})`."""
+
+    def __init__(self, env: AECEnv, bots: Mapping[str, str]) -> None:
+        super().__init__(env)
+        seats = {_seat(env, agent): name for agent, name in bots.items()}
+        for name in seats.values():
+            if name not in BOTS:
+                raise unknown("bot", name, BOTS)
+        self.possible_agents = [agent for agent in env.possible_agents if agent not in bots]
+        if not self.possible_agents:
+            raise InputError("at least one seat must be left to an agent")
+        for seat, name in seats.items():
+            env.unwrapped.players[seat] = BOTS[name]
+
+
+def env_for(interface: InterfaceConfig, **arguments: Any) -> AECEnv:
+    """The environment as an agent with this interface meets it."""
+    env = MonopolyEnv(
+        observation=interface.observation,
+        actions=interface.actions,
+        features=interface.features,
+        **arguments,
+    )
+    return HybridWrapper(env, plain(interface.hybrid), interface.mask_undo)
+
+
+def _seat(env: AECEnv, agent: str) -> int:
+    if agent not in env.possible_agents:
+        raise unknown("agent", agent, env.possible_agents)
+    return env.unwrapped.possible_agents.index(agent)

@@ -1,0 +1,1 @@
+"""Policies as plain torch modules, and their files. Nothing here needs Ray."""

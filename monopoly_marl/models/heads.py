@@ -1,0 +1,145 @@
+"""Heads turn a network's scores into a distribution over the legal action ids.
+
+Each gives that one distribution in three forms: `forward` is the whole of it, from a dense mask;
+`sample` draws from it, from a packed mask; and `evaluate` scores past draws for learning, from the
+few bits of mask that `sample` kept.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from monopoly_marl.engine.board import DEEDS
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.env.actions import ACTIONS, Kind
+from monopoly_marl.models.factors import LEVELS, factorise
+from monopoly_marl.models.sampling_kernels import sample_factored, sample_flat
+
+# Not -inf, whose product with a probability of 0 is NaN.
+MASKED = -1e9
+
+
+class Head(nn.Module, ABC):
+    outputs: int  # the scores that it needs from the network
+    prior: Tensor  # added to them
+
+    @abstractmethod
+    def forward(self, scores: Tensor, mask: Tensor) -> Tensor:
+        """Log-probabilities [B, A], about MASKED where bool `mask` [B, A] is false."""
+
+    @abstractmethod
+    def sample(self, scores: Array, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
+        """Actions [B], their log-probabilities [B], and the options that each was drawn from."""
+
+    @abstractmethod
+    def evaluate(self, scores: Tensor, options: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-probabilities [B] of sampled actions, and the entropies [B]."""
+
+    def _keep(self, name: str, table: Array) -> None:
+        """A constant that follows the module between devices, and isn't saved with its weights."""
+        self.register_buffer(name, torch.from_numpy(table), persistent=False)
+
+
+def entropy_of(log_probabilities: Tensor) -> Tensor:
+    # softmax(x), not x.exp(): exp is some twenty times slower on very negative numbers.
+    return -(log_probabilities.softmax(-1) * log_probabilities).sum(-1)
+
+
+class FlatHead(Head):
+    """One score for each id."""
+
+    bits: Tensor
+
+    def __init__(self, actions: int, pass_bias: float) -> None:
+        super().__init__()
+        self.outputs = actions
+        self._keep("prior", np.float32(pass_bias) * (ACTIONS["kind"][:actions] == Kind.PASS))
+        self._keep("bits", 1 << np.arange(8, dtype=np.uint8))
+
+    def forward(self, scores: Tensor, mask: Tensor) -> Tensor:
+        return torch.where(mask, scores, MASKED).log_softmax(-1)
+
+    def sample(self, scores: Array, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
+        actions, logp = np.zeros(len(scores), np.int64), np.zeros(len(scores), np.float32)
+        sample_flat(scores, legal, uniforms, np.empty(self.outputs, np.int64), actions, logp)
+        return actions, logp, legal.view(np.uint8)[:, : -(-self.outputs // 8)]
+
+    def evaluate(self, scores: Tensor, options: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        mask = (options[..., None] & self.bits).flatten(1)[:, : self.outputs].bool()
+        log_probabilities = self(scores, mask)
+        return log_probabilities.gather(1, actions[:, None])[:, 0], entropy_of(log_probabilities)
+
+
+class FactoredHead(Head):
+    """log p(action) is the sum, along its path, of each choice's log-softmax among those open.
+
+    The entropy is the sum of the levels' entropies along the sampled path: an unbiased estimate
+    whose gradient doesn't favour a kind of move for having many variants.
+    """
+
+    starts: Tensor
+    choices: Tensor
+    places: Tensor
+
+    def __init__(self, actions: int, pass_bias: float) -> None:
+        super().__init__()
+        self.factors = factors = factorise(actions)
+        self.outputs = factors.outputs
+        self._keep("prior", np.float32(pass_bias) * (np.arange(self.outputs) == Kind.PASS))
+        self._keep("starts", factors.starts)
+        self._keep("choices", factors.choices)
+        self._keep("places", np.arange(DEEDS, dtype=np.int32))  # no group is wider
+        self.levels = nn.ModuleList(
+            _Level(factors.starts[:, level], factors.choices[:, : level + 1], self.outputs)
+            for level in range(LEVELS)
+        )
+
+    def forward(self, scores: Tensor, mask: Tensor) -> Tensor:
+        legal = mask.to(scores.dtype)
+        total = torch.zeros_like(legal)
+        for level in self.levels:
+            total = total + level(scores, legal)
+        return torch.where(mask, total, MASKED).log_softmax(-1)
+
+    def sample(self, scores: Array, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
+        actions, logp = np.zeros(len(scores), np.int64), np.zeros(len(scores), np.float32)
+        options = np.zeros((len(scores), LEVELS), np.int32)
+        starts, choices = self.factors.starts, self.factors.choices
+        scratch = np.empty((2, len(starts)), np.int64)
+        sample_factored(scores, legal, uniforms, starts, choices, scratch, actions, logp, options)
+        return actions, logp, options
+
+    def evaluate(self, scores: Tensor, options: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+        places = (self.starts[actions][..., None] + self.places).clamp_(max=self.outputs - 1)
+        groups = scores.gather(1, places.flatten(1)).view(places.shape)
+        is_open = (options[..., None] >> self.places & 1).bool()
+        log_probabilities = torch.where(is_open, groups, MASKED).log_softmax(-1)
+        chosen = log_probabilities.gather(2, self.choices[actions][..., None])
+        return chosen.sum((1, 2)), entropy_of(log_probabilities).sum(1)
+
+
+class _Level(nn.Module):
+    """One level's share of every id's log-probability, on a grid of paths so far by choices."""
+
+    cell: Tensor
+    source: Tensor
+
+    def __init__(self, starts: Array, paths: Array, outputs: int) -> None:
+        super().__init__()
+        _, example, parent = np.unique(paths[:, :-1], axis=0, return_index=True, return_inverse=True)
+        self.width = int(paths[:, -1].max()) + 1
+        source = np.minimum(starts[example, None] + np.arange(self.width), outputs - 1)
+        cell = parent * self.width + paths[:, -1]
+        self.register_buffer("source", torch.from_numpy(source.ravel()), persistent=False)
+        self.register_buffer("cell", torch.from_numpy(cell), persistent=False)
+
+    def forward(self, scores: Tensor, legal: Tensor) -> Tensor:
+        grid = scores.index_select(1, self.source)
+        is_open = torch.zeros_like(grid).index_add(1, self.cell, legal) > 0
+        grid = torch.where(is_open, grid, MASKED).unflatten(1, (-1, self.width))
+        return grid.log_softmax(-1).flatten(1).index_select(1, self.cell)
+
+
+HEADS = {"factored": FactoredHead, "flat": FlatHead}

@@ -1,0 +1,58 @@
+"""Safetensors files that are written whole and carry a checksum. Reading one never unpickles."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import write_whole
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], notes: object = None) -> None:
+    """`notes` is anything that JSON can hold."""
+    stored = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
+    text = json.dumps(notes)
+    # One entry, since safetensors writes several in a random order and equal runs should match.
+    metadata = {"notes": _checksum(stored, text) + text}
+    write_whole(path, safetensors.torch.save(stored, metadata))
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], Any]:
+    """The tensors and the notes."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            entry = (file.metadata() or {}).get("notes", "")
+    except FileNotFoundError:
+        raise InputError(f"{path} is missing") from None
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    checksum, text = entry[:64], entry[64:]
+    if checksum != _checksum(tensors, text):
+        raise InputError(f"{path} is damaged: its checksum doesn't match its contents")
+    return tensors, json.loads(text)
+
+
+def check_version(content: Any, kind: str, newest: int, path: Path) -> None:
+    """Refuse a file's description unless it names our `kind` of file, in a version that we read."""
+    if not isinstance(content, dict) or content.get("format") != f"monopoly-marl {kind}":
+        raise InputError(f"{path} doesn't describe a monopoly-marl {kind}")
+    if content.get("version") not in range(1, newest + 1):
+        raise InputError(
+            f"{path} has {kind} format version {content.get('version')!r}, and this release reads "
+            f"up to {newest}; upgrade monopoly-marl"
+        )
+
+
+def _checksum(tensors: Mapping[str, Tensor], text: str) -> str:
+    digest = hashlib.sha256(text.encode())
+    for name in sorted(tensors):
+        digest.update(name.encode())
+        digest.update(tensors[name].reshape(-1).view(torch.uint8).numpy().tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,5 @@
+"""Training on RLlib. `run` is the loop; `sampler` makes the batches and `ppo` learns from them."""
+
+from monopoly_marl.cluster.local import confine_ray
+
+confine_ray()  # before any module here can import Ray

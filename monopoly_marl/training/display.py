@@ -1,0 +1,62 @@
+"""Progress in the terminal: a live panel, or a line now and then when output goes to a file."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from monopoly_marl.training.progress import Progress
+from monopoly_marl.training.tracking import Metrics
+
+Show = Callable[[float, Metrics], None]
+
+_SHOWN = {
+    "win_rate/all": ("wins", "{:.1%}"),
+    "win_rate/outright": ("outright", "{:.1%}"),
+    "evaluation/win_rate": ("evaluated", "{:.1%}"),
+    "game/rounds": ("rounds", "{:.0f}"),
+    "ppo/entropy": ("entropy", "{:.2f}"),
+    "ppo/kl": ("KL", "{:.4f}"),
+    "speed/samples_per_second": ("samples/s", "{:,.0f}"),
+}
+_LINES = 20  # in a whole run, where there is no terminal
+
+
+@contextlib.contextmanager
+def show_progress(console: Console, progress: Progress) -> Iterator[Show]:
+    """Gives a function to call with the fraction of the budget used, and the latest metrics."""
+    if console.is_terminal:
+        with Live(console=console, auto_refresh=False) as live:
+            yield lambda done, metrics: live.update(_panel(progress, done, metrics), refresh=True)
+        return
+    lines = 0
+
+    def print_line(done: float, metrics: Metrics) -> None:
+        nonlocal lines
+        if int(done * _LINES) > lines:
+            lines = int(done * _LINES)
+            figures = "".join(f", {name} {text}" for name, text in _figures(metrics).items())
+            console.print(_heading(progress, done) + figures, soft_wrap=True)
+
+    yield print_line
+
+
+def _heading(progress: Progress, done: float) -> str:
+    minutes, seconds = divmod(int(progress.seconds), 60)
+    return f"{done:4.0%} {minutes}:{seconds:02} {progress.samples:,} samples, {progress.games:,} games"
+
+
+def _figures(metrics: Metrics) -> dict[str, str]:
+    return {name: form.format(metrics[key]) for key, (name, form) in _SHOWN.items() if key in metrics}
+
+
+def _panel(progress: Progress, done: float, metrics: Metrics) -> Group:
+    bar = Table.grid(padding=(0, 1))
+    bar.add_row(ProgressBar(1.0, done, width=24), _heading(progress, done))
+    figures = _figures(metrics)
+    table = Table(*figures, box=None, pad_edge=False)
+    table.add_row(*figures.values())
+    return Group(bar, table)

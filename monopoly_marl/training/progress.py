@@ -1,0 +1,63 @@
+"""How far a run has come, over all its resumes, and how far its budget lets it go."""
+
+import contextlib
+import secrets
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import psutil
+
+from monopoly_marl.config.train import TrainConfig
+
+DEFAULT_MINUTES = 5.0
+
+
+@dataclass
+class Progress:
+    iterations: int = 0
+    samples: int = 0
+    games: int = 0
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    evaluated_at: int | None = None  # the samples at the latest evaluation
+    best_at: int | None = None  # and at the best
+    best_score: tuple[float, float] = (0.0, 0.0)  # its outright wins, then all its wins
+    run_id: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    def fraction(self, config: TrainConfig) -> float:
+        """The share used of whichever budget is nearest its end."""
+        minutes = config.minutes or (None if config.samples or config.games else DEFAULT_MINUTES)
+        spent = (self.seconds / 60, minutes), (self.samples, config.samples), (self.games, config.games)
+        return min(1.0, max(used / budget for used, budget in spent if budget))
+
+
+class Stopwatch:
+    """Keeps a `Progress`'s clocks. CPU time is that of all the run's processes, less evaluations."""
+
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
+        self._process = psutil.Process()
+        self._children = self._process.children(recursive=True)
+        self._wall, self._cpu = time.monotonic(), self._cpu_times()
+
+    def update(self) -> None:
+        wall, cpu = time.monotonic(), self._cpu_times()
+        self.progress.seconds += wall - self._wall
+        self.progress.cpu_seconds += sum(now - self._cpu.get(pid, 0) for pid, now in cpu.items())
+        self._wall, self._cpu = wall, cpu
+
+    @contextlib.contextmanager
+    def evaluating(self) -> Iterator[None]:
+        started = time.process_time()
+        yield
+        self._cpu[self._process.pid] += time.process_time() - started
+        self._children = self._process.children(recursive=True)
+        self.update()
+
+    def _cpu_times(self) -> dict[int, float]:
+        times = {self._process.pid: time.process_time()}
+        for child in self._children:
+            with contextlib.suppress(psutil.Error):
+                times[child.pid] = sum(child.cpu_times()[:2])
+        return times

@@ -1,0 +1,106 @@
+"""A run's folder: its name, its files, and which configs may go on training in it."""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import filelock
+import yaml
+
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.config.validation import plain
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import make_folder, read_yaml, write_whole
+
+# These change how long a run goes, where, and how it is watched; not what it learns.
+HARMLESS = (
+    "minutes", "samples", "games", "out", "resources",
+    "evaluation", "checkpoint_seconds", "log_seconds", "wandb",
+)  # fmt: skip
+
+
+class RunFolder:
+    def __init__(self, config: TrainConfig) -> None:
+        self.config = config
+        self.path = Path(config.out).expanduser() if config.out else _default_path(config)
+        self.config_file = self.path / "config.yaml"
+        self.checkpoint = self.path / "checkpoint.safetensors"
+        self.policy = self.path / "policy"
+        self.metrics = self.path / "metrics.jsonl"
+        self.curve = self.path / "learning_curve.png"
+        self.provenance = self.path / "run.json"
+        self.result = self.path / "result.json"
+
+    def snapshot(self, samples: int) -> Path:
+        return self.path / "snapshots" / f"{samples:012}"
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the folder for this run. The lock is the kernel's, so a dead run leaves none."""
+        is_new = not self.path.exists()
+        make_folder(self.path)
+        lock = filelock.FileLock(self.path / ".lock", timeout=0)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(f"another run is using {self.path}; stop it, or set out=") from None
+        try:
+            self._check_contents()
+            yield
+        finally:
+            lock.release()
+            if is_new and {path.name for path in self.path.iterdir()} <= {".lock"}:
+                (self.path / ".lock").unlink(missing_ok=True)
+                self.path.rmdir()
+
+    def check_config(self, earlier: Mapping[str, Any]) -> None:
+        before, now = _essentials(earlier), _essentials(plain(self.config))
+        changes = [
+            f"{key} was {before.get(key)!r} and is now {now.get(key)!r}"
+            for key in before | now
+            if before.get(key) != now.get(key)
+        ]
+        if changes:
+            more = f", and {len(changes) - 2} more" if len(changes) > 2 else ""
+            raise InputError(
+                f"{self.path} holds a run with another config ({'; '.join(changes[:2])}{more}); "
+                f"set out= to a new folder, with init_from={self.policy} to keep its weights"
+            )
+
+    def write_config(self) -> None:
+        write_whole(self.config_file, yaml.safe_dump(plain(self.config), sort_keys=False).encode())
+
+    def _check_contents(self) -> None:
+        if self.checkpoint.exists():
+            # The checkpoint has the last word, but reading it means waiting for torch.
+            if self.config_file.exists():
+                self.check_config(read_yaml(self.config_file))
+            return
+        ours = self.provenance.exists()
+        for path in (self.policy, self.result, *(() if ours else (self.config_file, self.metrics))):
+            if path.exists():
+                raise InputError(
+                    f"{path} would be overwritten, and there is no checkpoint beside it to resume "
+                    "from; set out= to a new folder"
+                )
+
+
+def _default_path(config: TrainConfig) -> Path:
+    """The same config gives the same folder, so the same command resumes."""
+    text = json.dumps(_essentials(plain(config)), sort_keys=True)
+    names = (config.algorithm.name, config.rules.name, config.opponents.name)
+    label = "-".join("".join(c if c.isalnum() else "_" for c in name) for name in names)
+    return Path("runs") / f"{label}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+
+
+def _essentials(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The keys that decide what a run learns, flattened to `a.b.c`."""
+    flat: dict[str, Any] = {}
+    for key, value in config.items():
+        if prefix + key not in HARMLESS:
+            nested = isinstance(value, Mapping)
+            flat |= _essentials(value, f"{prefix}{key}.") if nested else {prefix + key: value}
+    return flat

@@ -1,0 +1,82 @@
+"""The batched sampler: hundreds of games stepped at once, returned as columns. It needs no Ray."""
+
+from collections import Counter
+
+import numpy as np
+
+from monopoly_marl.arena.draws import Draws, Purpose
+from monopoly_marl.arena.players import as_players, load_entrants, policies_among
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.env.batched import BatchedEnv
+from monopoly_marl.env.rewards import load_reward
+from monopoly_marl.errors import InputError
+from monopoly_marl.models.policy import Policy
+from monopoly_marl.training.rollouts import Rollouts
+from monopoly_marl.training.tally import LEARNER, Tally, tally_game, tally_moves
+
+MOST_IDLE_GAMES = 5000
+
+
+class Sampler:
+    """`stream` tells apart the samplers of one run: by runner, and by where a resume began."""
+
+    def __init__(
+        self, config: TrainConfig, policy: Policy, games: int, batch: int, stream: tuple[int, ...]
+    ) -> None:
+        self.config = config
+        self.entrants = [policy, *load_entrants(config.opponents.bots)]
+        rules, reward = Ruleset(config.rules), load_reward(config.reward)
+        self.env = BatchedEnv(rules, as_players(self.entrants), games, config.seats, reward)
+        self.rollouts = Rollouts(games, config.seats, batch)
+        pool = len(config.opponents.bots)
+        self.draws = Draws(Purpose.TRAINING, config.seed, pool, config.seats, *stream)
+        self._shuffle = np.random.default_rng([config.seed, *stream])
+        self._rows = np.arange(games)
+        self._tally: Tally = Counter()
+        self._idle_games = 0
+        self._deal(self._rows)
+
+    def sample(self) -> tuple[dict[str, Array], Tally]:
+        """The next batch, and a tally of it and of the games that ended meanwhile."""
+        while not self.rollouts.is_full():
+            self._replace_finished()
+            self._step()
+        algorithm = self.config.algorithm
+        batch = self.rollouts.take(algorithm.gamma, algorithm.gae_lambda, self._shuffle)
+        tally, self._tally = self._tally, Counter()
+        tally.update(tally_moves(batch["action"]))
+        return batch, tally
+
+    def _step(self) -> None:
+        env = self.env
+        actions, deciders = np.zeros_like(self._rows), env.deciders(self._rows)
+        for place, policy in policies_among(self.entrants).items():
+            if len(rows := np.flatnonzero(deciders == place)):
+                decisions = policy.decide(env, rows)
+                actions[rows] = decisions.action
+                if place == LEARNER:
+                    self.rollouts.add(rows, env.games["actor"][rows], decisions)
+                    self._idle_games = 0
+        transitions = env.step(self._rows, actions)
+        assert transitions is not None
+        self.rollouts.reward(transitions)
+
+    def _replace_finished(self) -> None:
+        """Once the learner has won or lost, the rest of a game teaches it nothing."""
+        env, opponents = self.env, self.config.opponents.bots
+        ranks = env.games["rank"][:, : env.seats]
+        while len(rows := np.flatnonzero(ranks[env.seating == LEARNER])):
+            for row in rows:
+                self._tally.update(tally_game(env.games[row], env.seating[row], opponents))
+            self._idle_games += len(rows)
+            if self._idle_games > MOST_IDLE_GAMES + len(self._rows):
+                raise InputError(
+                    f"the learner had no decision to make in {MOST_IDLE_GAMES:,} games in a row; "
+                    "these rules and hybrid rules leave it nothing to learn"
+                )
+            self._deal(rows)
+
+    def _deal(self, rows: Array) -> None:
+        self.env.reset(rows, self.draws.seeds(len(rows)), self.draws.lineups(len(rows)))

@@ -1,0 +1,54 @@
+"""The state that a run starts from: its checkpoint, a saved policy, or fresh weights."""
+
+import torch
+
+from monopoly_marl.bots.roster import BOTS
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.config.validation import plain
+from monopoly_marl.errors import InputError
+from monopoly_marl.models.policy import Policy
+from monopoly_marl.models.policy_files import load_policy, load_weights
+from monopoly_marl.training.checkpoint import Checkpoint, read_checkpoint
+from monopoly_marl.training.progress import Progress
+from monopoly_marl.training.run_folder import RunFolder
+from monopoly_marl.training.sampler import Sampler
+
+
+def starting_point(folder: RunFolder) -> tuple[Policy, Checkpoint]:
+    config = folder.config
+    torch.manual_seed(config.seed)
+    policy = Policy(config.interface, config.model)
+    if folder.checkpoint.exists():
+        checkpoint = read_checkpoint(folder.checkpoint)
+        folder.check_config(checkpoint.config)
+        load_weights(policy, checkpoint.weights, str(folder.checkpoint))
+        return policy, checkpoint
+    if config.init_from is not None:
+        _take_weights(policy, load_policy(config.init_from), config.init_from)
+    return policy, Checkpoint(plain(config), Progress(), policy.network.state_dict(), {})
+
+
+def rehearse(config: TrainConfig, policy: Policy) -> None:
+    """Sample a little here, before Ray starts.
+
+    A mistake in a user's reward or features is then one clear line rather than an actor's
+    traceback, and the kernels are compiled once rather than by every actor.
+    """
+    others = [name for name in config.opponents.bots if name.lower() not in BOTS]
+    if others and config.sampler == "pettingzoo":
+        raise InputError(f"sampler=pettingzoo seats only bots, not {others[0]}; use sampler=batched")
+    Sampler(config, policy, games=8, batch=64, stream=()).sample()
+
+
+def _take_weights(policy: Policy, saved: Policy, source: str) -> None:
+    """Hybrid rules may differ: they change which decisions come, not what the weights mean."""
+    ours, theirs = policy.interface.config, saved.interface.config
+    for key, wanted, found in (
+        ("observation", ours.observation, theirs.observation),
+        ("features", ours.features, theirs.features),
+        ("actions", ours.actions, theirs.actions),
+        ("model.head", policy.model.head, saved.model.head),
+    ):
+        if wanted != found:
+            raise InputError(f"init_from: {source} has {key}={found}, but this run has {wanted}")
+    load_weights(policy, saved.network.state_dict(), f"init_from: {source}")

@@ -1,0 +1,65 @@
+"""Counts of what happened in training games. Counts add up across runners; rates are made last."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.env.actions import ACTIONS, Kind
+
+LEARNER = 0  # its place in a line-up; the opponents follow
+
+Tally = Counter[str]
+
+
+def tally_moves(actions: Array) -> Tally:
+    counts = np.bincount(ACTIONS["kind"][actions], minlength=len(Kind))
+    moves = {f"moves/{kind.name.lower()}": int(counts[kind]) for kind in Kind}
+    return Counter(samples=len(actions), **moves)
+
+
+def tally_game(game: np.void, lineup: Array, opponents: Sequence[str]) -> Tally:
+    """A game in which the learner has finished."""
+    ranks = game["rank"][: len(lineup)].tolist()
+    places = lineup.tolist()
+    rank, capped = ranks[places.index(LEARNER)], bool(game["capped"])
+    tally = Counter(
+        games=1,
+        wins=int(rank == 1),
+        outright_wins=int(rank == 1 and not capped),
+        capped=int(capped),
+        rounds=int(game["this_round"]),
+        rolls=int(game["rolls"]),
+        trades=int(game["trades"]),
+    )
+    for place, theirs in zip(places, ranks, strict=True):
+        if place != LEARNER:
+            name = opponents[place - 1]
+            tally[f"met/{name}"] += 1
+            tally[f"wins/{name}"] += rank == 1
+            tally[f"ahead/{name}"] += rank < theirs  # one still playing has rank 0
+    return tally
+
+
+def rates(tally: Mapping[str, int]) -> dict[str, float]:
+    """The metrics that follow from a tally."""
+    counts = Counter(tally)
+    metrics = {}
+    if games := counts["games"]:
+        metrics = {
+            "win_rate/all": counts["wins"] / games,
+            "win_rate/outright": counts["outright_wins"] / games,
+            "win_rate/at_cap": (counts["wins"] - counts["outright_wins"]) / games,
+            "game/capped_share": counts["capped"] / games,
+            **{f"game/{key}": counts[key] / games for key in ("rounds", "rolls", "trades")},
+        }
+    for key, count in counts.items():
+        group, _, name = key.partition("/")
+        if group == "met" and count:
+            metrics[f"win_rate_against/{name}"] = counts[f"wins/{name}"] / count
+            metrics[f"finished_ahead_of/{name}"] = counts[f"ahead/{name}"] / count
+    moves = {key: count for key, count in counts.items() if key.startswith("moves/")}
+    if total := sum(moves.values()):
+        metrics |= {key: count / total for key, count in moves.items()}
+    return metrics

@@ -1,0 +1,106 @@
+"""Metrics, sent alike to W&B and to a local file of JSON lines."""
+
+import contextlib
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from monopoly_marl.config.validation import plain
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import write_whole
+from monopoly_marl.training.progress import Progress
+from monopoly_marl.training.run_folder import RunFolder
+from monopoly_marl.training.tally import Tally, rates
+
+Metrics = dict[str, float]
+
+
+class Tracker:
+    """Pools iterations into rows, since one iteration finishes too few games to give a rate."""
+
+    def __init__(self, path: Path, wandb_run: Any, progress: Progress) -> None:
+        self.path, self.wandb_run, self.progress = path, wandb_run, progress
+        self.latest: Metrics = {}  # the last value of every metric
+        self._begin_row()
+
+    def add(self, tally: Tally, losses: Metrics) -> None:
+        self._tally.update(tally)
+        for name, value in losses.items():
+            self._losses[name].append(value)
+
+    def seconds_unlogged(self) -> float:
+        return self.progress.seconds - self._began[0]
+
+    def log_training(self) -> None:
+        if not self._losses:
+            return
+        samples, cpu_seconds = self._tally["samples"], self.progress.cpu_seconds - self._began[1]
+        speed = {
+            "speed/samples_per_second": samples / self.seconds_unlogged(),
+            "speed/samples_per_cpu_second": samples / cpu_seconds,
+        }
+        self.log(rates(self._tally) | {k: fmean(v) for k, v in self._losses.items()} | speed)
+
+    def log(self, metrics: Metrics) -> None:
+        clocks = ("samples", "games", "iterations", "seconds", "cpu_seconds")
+        row = {name: getattr(self.progress, name) for name in clocks} | metrics
+        with self.path.open("a") as file:
+            file.write(json.dumps(row) + "\n")
+        self.wandb_run.log(row)
+        self.latest |= row
+        self._begin_row()
+
+    def _begin_row(self) -> None:
+        self._tally: Tally = Counter()
+        self._losses: dict[str, list[float]] = defaultdict(list)
+        self._began = self.progress.seconds, self.progress.cpu_seconds
+
+
+@contextlib.contextmanager
+def open_tracker(folder: RunFolder, progress: Progress) -> Iterator[Tracker]:
+    # A run that was killed logged past its checkpoint, and those iterations will be done again.
+    kept = [row for row in read_metrics(folder.metrics) if row["samples"] <= progress.samples]
+    write_whole(folder.metrics, "".join(json.dumps(row) + "\n" for row in kept).encode())
+    wandb_run = _start_wandb(folder, progress.run_id)
+    try:
+        yield Tracker(folder.metrics, wandb_run, progress)
+    finally:
+        wandb_run.finish()
+
+
+def read_metrics(path: Path) -> list[Metrics]:
+    rows = []
+    for line in path.read_text().splitlines() if path.exists() else ():
+        with contextlib.suppress(ValueError):  # the last line of a killed run may be cut short
+            rows.append(json.loads(line))
+    return rows
+
+
+def _start_wandb(folder: RunFolder, run_id: str) -> Any:
+    settings = folder.config.wandb
+    if settings.mode != "online":
+        os.environ["WANDB_ERROR_REPORTING"] = "false"
+    import wandb
+
+    try:
+        run = wandb.init(
+            mode=settings.mode,
+            project=settings.project,
+            entity=settings.entity,
+            group=settings.group,
+            name=folder.path.resolve().name,
+            id=run_id,
+            resume="allow" if settings.mode == "online" else None,
+            dir=folder.path,
+            config=plain(folder.config),
+            settings=wandb.Settings(silent=settings.mode != "online", console="off"),
+        )
+    except wandb.Error as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"W&B could not start with wandb.mode={settings.mode}: {cause}") from None
+    run.define_metric("*", step_metric="samples")
+    return run
