@@ -18,7 +18,7 @@ seed: 0
 out: null             # the run folder; null names one under runs/ after the config
 init_from: null       # a policy folder whose weights to start from
 
-seats: 4              # 2 to 4
+seats: ${rules.seats} # 2 to 4
 observation: full     # full | compact (the paper's 240 numbers)
 features: null        # more numbers for the observation: features._target_=my_file.MyFeatures
 actions: full         # full | paper (2,922 ids; a fixed rule bids)
@@ -27,7 +27,7 @@ sampler: batched      # batched | pettingzoo (RLlib's stock path: the baseline, 
 
 evaluation:
   times: 5            # evenly over the budget; each keeps a snapshot, and the best is OUT/policy
-  games: 1000         # in each of those
+  games: 500          # in each of those
   final_games: 2000   # for the closing table, on seeds that nothing was chosen on
 
 checkpoint_seconds: 60

@@ -3,7 +3,9 @@
 import codecs
 import json
 import os
+import re
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +35,46 @@ class _StrictLoader(_Loader):
         return super().construct_mapping(node, deep)
 
 
+def _whole_number(loader: Any, node: yaml.ScalarNode) -> int | str:
+    """YAML 1.1 reads 0500 as octal and 1:30 as 90. People mean neither."""
+    return int(node.value) if re.fullmatch(r"[-+]?\d+(_\d+)*", node.value) else node.value
+
+
+_StrictLoader.add_constructor("tag:yaml.org,2002:int", _whole_number)
+_StrictLoader.add_implicit_resolver(  # nor do they mean 1e-3 as text
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
+)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping in a YAML file, in UTF-8 or UTF-16, with or without a byte-order mark."""
+    """The mapping in a YAML file."""
+    return _parse_yaml(_read_text(path), str(path))
+
+
+def read_typed(path: Path) -> dict[str, Any]:
+    """The mapping in a record or a board, where keys may be in any case and money as "$1,500"."""
+    # Between braces, YAML would take the comma for the end of the value.
+    text = re.sub(r"[$£]\d{1,3}(,\d{3})+(?!\d)", lambda m: m[0].replace(",", ""), _read_text(path))
+    return tidy_keys(_parse_yaml(text, str(path)), str(path))
+
+
+def tidy_keys(content: Any, source: str) -> Any:
+    """Every key in lower case, with "_" for its spaces and hyphens."""
+    if isinstance(content, list | tuple):
+        return [tidy_keys(item, source) for item in content]
+    if not isinstance(content, Mapping):
+        return content
+    tidy = {}
+    for key, value in content.items():
+        name = re.sub(r"[\s-]+", "_", str(key).strip().lower())
+        if name in tidy:
+            raise InputError(f"{source}: {key!r} is given twice")
+        tidy[name] = tidy_keys(value, source)
+    return tidy
+
+
+def _read_text(path: Path) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -44,15 +84,12 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        return data.decode("utf-16" if wide else "utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text (byte {error.start})") from None
-    return parse_yaml(text, str(path))
 
 
-def parse_yaml(text: str, source: str) -> dict[str, Any]:
-    """The mapping in a YAML text. `source` names it in errors."""
-    text = text.replace("\N{NO-BREAK SPACE}", " ")
+def _parse_yaml(text: str, source: str) -> dict[str, Any]:
     try:
         _check_size(text, source)
         content = yaml.load(text, _StrictLoader)

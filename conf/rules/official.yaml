@@ -1,22 +1,30 @@
 # The long US rulebook, on the 2008 board. Every other rule set starts from this one.
 name: official
-board: us
+board: us                    # us | london | your own YAML file
+seats: 4                     # 2 to 10; the number of players where nothing else says
 
 starting_cash: 1500
 salary: 200                  # for passing GO
 cash_tax: 0.0                # fraction of cash, paid on passing GO, before the salary
 property_tax: 0.0            # fraction of the value of deeds and buildings, paid on passing GO
+parking_pot: false           # true: taxes, fines and card charges wait on Free Parking
+dealt_deeds: 0               # dealt free to each player at the start, as far as the 28 go round
 
 doubles_throw_again: true    # and the third doubles in a turn means jail
 jail_fine: 50
 jail_throws: 3               # tries for doubles before the fine is due; 0: miss one turn instead
 cards: shuffled              # shuffled | with_replacement
+jail_card_price: 0           # above 0: a jail card is sold to the bank for this, as it is drawn
 
+colour_sets: true            # false: every deed stands alone, for its rent and for building
+building: any_time           # any_time | on_landing (one building, on one's own street landed on)
+mortgages: true
 auctions: true               # of declined deeds, deeds lost to the bank, and scarce houses
 houses: 32
 hotels: 12
 mortgage_interest: 0.1       # rounded up to a dollar
-trading: free                # free | unmortgaged | none; never a deed of a set with buildings
+trading: free                # free | unmortgaged | at_price (selling one deed at its printed
+                             # price) | none; never a deed of a set with buildings
 bank_buys_at: 0.0            # fraction of the printed price; 0: the bank buys no deeds
 bankrupt_deeds: creditor     # creditor | bank (returned, and not auctioned)
 creditor_paid_in_full: false # true: the bank makes up what a bankrupt could not pay

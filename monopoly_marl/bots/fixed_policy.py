@@ -9,24 +9,26 @@ from monopoly_marl.bots.habits import (
     NO_DEED,
     RESERVE,
     bid_move,
+    building_site,
     cash_in,
+    cashable,
     cheapest,
     completes_set,
     debt_move,
+    invest_move,
     jail_move,
     offer_gain,
+    redeem_move,
     set_changes,
 )
 from monopoly_marl.engine.bits import count, each, has, only
-from monopoly_marl.engine.building import build_cost, build_refusal
 from monopoly_marl.engine.debt import raisable_from
-from monopoly_marl.engine.deeds import redemption_cost
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.moves import ACCEPT, BUY, PASS, Items, Move, Verb, bid, offer, on_deed
 from monopoly_marl.engine.refusals import Refusal
 from monopoly_marl.engine.rules import Rules
 from monopoly_marl.engine.state import GameState, Phase, in_visit
-from monopoly_marl.engine.trade import held_offer, partner_refusal, tradable
+from monopoly_marl.engine.trade import held_offer, offer_refusal, tradable
 
 SLIM_RESERVE = 100  # enough, after a deal that gains by face value
 SET_PRICE = 150  # percent of the printed price, asked for a deed that completes the buyer's set
@@ -45,11 +47,11 @@ def fixed_policy_move(game: GameState, rules: Rules, favoured: int, scorned: int
         case Phase.BID | Phase.HOUSE_BID:
             return bid_move(game, rules)
         case Phase.PLACE_HOUSE:
-            return on_deed(Verb.BUILD, _site(game, rules, favoured, 0))
+            return on_deed(Verb.BUILD, building_site(game, rules, favoured, 0))
         case Phase.ANSWER:
             return _answer(game, rules)
         case Phase.RECEIVE:
-            return _redeem(game, rules, only(game.deed))
+            return redeem_move(rules, only(game.deed), game.cash[game.actor] - RESERVE)
     return debt_move(game, rules, favoured)
 
 
@@ -61,37 +63,11 @@ def _visit(game: GameState, rules: Rules, favoured: int) -> Move:
     move = jail_move(game, rules)
     if move.verb != Verb.PASS:
         return move
-    if game.cash[seat] > RESERVE:
-        site = _site(game, rules, favoured, game.cash[seat] - RESERVE)
-        if site != NO_DEED:
-            return on_deed(Verb.BUILD, site)
-        mortgaged = game.deeds[seat] & game.mortgaged
-        for deeds in (mortgaged & (game.in_sets | favoured), mortgaged):
-            move = _redeem(game, rules, deeds)
-            if move.verb != Verb.PASS:
-                return move
+    move = invest_move(game, rules, favoured, game.cash[seat] - RESERVE)
+    if move.verb != Verb.PASS:
+        return move
     # Offers go out once a turn: no more are made after any has been answered.
     return _offer(game, rules, favoured) if game.offers_made[seat] == count(game.holders) else PASS
-
-
-@kernel
-def _site(game: GameState, rules: Rules, favoured: int, budget: int) -> int:
-    """Where to build within a budget: on a favoured street, else the furthest round the board."""
-    site = NO_DEED
-    for deed in each(game.deeds[game.actor] & game.in_sets):
-        better = site == NO_DEED or has(favoured, deed) or not has(favoured, site)
-        affordable = build_cost(game, rules, deed) <= budget
-        if better and affordable and build_refusal(game, rules, deed) == Refusal.NONE:
-            site = deed
-    return site
-
-
-@kernel
-def _redeem(game: GameState, rules: Rules, deeds: int) -> Move:
-    for deed in each(deeds):
-        if game.cash[game.actor] - redemption_cost(rules, deed) >= RESERVE:
-            return on_deed(Verb.REDEEM, deed)
-    return PASS
 
 
 @kernel
@@ -102,7 +78,7 @@ def _buy(game: GameState, rules: Rules, favoured: int) -> Move:
     wanted = completes_set(game, seat, deed) or has(favoured, deed)
     if short <= (0 if wanted else -RESERVE):
         return BUY
-    spare = game.deeds[seat] & ~(game.mortgaged | game.in_sets | rules.set_of[deed])
+    spare = cashable(game, rules, seat) & ~game.in_sets & ~rules.set_of[deed]
     lesser = spare & ~favoured
     if not completes_set(game, seat, deed):
         spare = lesser
@@ -123,7 +99,9 @@ def _offer(game: GameState, rules: Rules, favoured: int) -> Move:
             move = _sale(game, rules, other, loose & ~favoured & ~game.mortgaged)
         else:
             move = _swap(game, rules, other, loose)
-        if move.verb == Verb.OFFER and partner_refusal(game, rules, other) == Refusal.NONE:
+        if move.verb == Verb.OFFER and (
+            offer_refusal(game, rules, other, move.give, move.take) == Refusal.NONE
+        ):
             return move
     return PASS
 
@@ -134,18 +112,10 @@ def _sale(game: GameState, rules: Rules, other: int, loose: int) -> Move:
     deed = cheapest(rules, loose & game.completing[other])
     percent = SET_PRICE
     if deed == NO_DEED:
-        deed, percent = cheapest(rules, loose & _sets_begun(game, rules, other)), 100
+        deed, percent = cheapest(rules, loose & game.begun[other]), 100
     if deed == NO_DEED or rules.price[deed] * percent // 100 > game.cash[other]:
         return PASS
     return offer(other, Items(only(deed), 0, 0), Items(0, rules.price[deed] * percent // 100, 0))
-
-
-@kernel
-def _sets_begun(game: GameState, rules: Rules, seat: int) -> int:
-    deeds = 0
-    for deed in each(game.deeds[seat]):
-        deeds |= rules.set_of[deed]
-    return deeds
 
 
 @kernel

@@ -2,11 +2,11 @@
 
 from monopoly_marl.engine.auction import list_price
 from monopoly_marl.engine.bits import count, each, has, only
-from monopoly_marl.engine.building import sell_building_refusal
+from monopoly_marl.engine.building import build_cost, build_refusal, sell_building_refusal, sites
 from monopoly_marl.engine.debt import means
-from monopoly_marl.engine.deeds import complete_sets, face_value
+from monopoly_marl.engine.deeds import complete_sets, face_value, redemption_cost
 from monopoly_marl.engine.jail import jail_cards
-from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.moves import PASS, PAY_FINE, USE_CARD, Items, Move, Verb, bid, on_deed
 from monopoly_marl.engine.refusals import Refusal
 from monopoly_marl.engine.rules import Rules
@@ -58,13 +58,52 @@ def bid_move(game: GameState, rules: Rules) -> Move:
 
 
 @kernel
-def cash_in(rules: Rules, deed: int) -> Move:
-    """Mortgage a bare deed, or sell it where the bank pays more for that."""
-    sell = rules.bank_price[deed] > rules.mortgage[deed]
-    return on_deed(Verb.SELL_DEED if sell else Verb.MORTGAGE, deed)
+def building_site(game: GameState, rules: Rules, favoured: int, budget: int) -> int:
+    """Where to build within a budget: on a favoured street, else the furthest round the board."""
+    site = NO_DEED
+    for deed in each(sites(game, rules, game.actor)):
+        better = site == NO_DEED or has(favoured, deed) or not has(favoured, site)
+        affordable = build_cost(game, rules, deed) <= budget
+        if better and affordable and build_refusal(game, rules, deed) == Refusal.NONE:
+            site = deed
+    return site
 
 
 @kernel
+def redeem_move(rules: Rules, deeds: int, budget: int) -> Move:
+    """Redeem the first of some mortgaged deeds that a budget allows. Otherwise PASS."""
+    for deed in each(deeds):
+        if redemption_cost(rules, deed) <= budget:
+            return on_deed(Verb.REDEEM, deed)
+    return PASS
+
+
+@kernel
+def invest_move(game: GameState, rules: Rules, favoured: int, budget: int) -> Move:
+    """Within a budget, build; or else redeem, sets and favourites first. Otherwise PASS."""
+    site = building_site(game, rules, favoured, budget)
+    if site != NO_DEED:
+        return on_deed(Verb.BUILD, site)
+    mortgaged = game.deeds[game.actor] & game.mortgaged
+    move = redeem_move(rules, mortgaged & (game.in_sets | favoured), budget)
+    return move if move.verb != Verb.PASS else redeem_move(rules, mortgaged, budget)
+
+
+@kernel
+def cashable(game: GameState, rules: Rules, seat: int) -> int:
+    """The deeds that `cash_in` can be used on."""
+    bare = game.deeds[seat] & ~game.mortgaged & ~game.built_on
+    return bare if rules.mortgages or rules.bank_buys else 0
+
+
+@kernel
+def cash_in(rules: Rules, deed: int) -> Move:
+    """Mortgage a bare deed, or sell it where the bank pays more for that."""
+    sell = not rules.mortgages or rules.bank_price[deed] > rules.mortgage[deed]
+    return on_deed(Verb.SELL_DEED if sell else Verb.MORTGAGE, deed)
+
+
+@large_kernel
 def debt_move(game: GameState, rules: Rules, kept: int) -> Move:
     """Raise cash from the cheapest things first, or go bankrupt if everything would fall short.
 
@@ -73,7 +112,7 @@ def debt_move(game: GameState, rules: Rules, kept: int) -> Move:
     seat = game.actor
     if means(game, rules, seat) < game.debt:
         return PASS
-    bare = game.deeds[seat] & ~game.mortgaged & ~game.built_on
+    bare = cashable(game, rules, seat)
     for deeds in (bare & ~game.in_sets & ~kept, bare & ~game.in_sets, bare):
         if deeds:
             return cash_in(rules, cheapest(rules, deeds))

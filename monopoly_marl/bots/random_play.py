@@ -1,35 +1,38 @@
 """A player that picks a kind of move at random, then its details. It reaches every legal move."""
 
 from monopoly_marl.engine.bits import count, each, only
-from monopoly_marl.engine.chance import whim
+from monopoly_marl.engine.chance import nth, whim
 from monopoly_marl.engine.jail import jail_cards
-from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.legality import VERBS_TAKEN, is_legal
 from monopoly_marl.engine.moves import Items, Move, Verb, bid, offer, on_deed
-from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.rules import Rules, Trading
 from monopoly_marl.engine.state import GameState
 
 _ALL_VERBS = tuple(Verb)
 _MOST_CASH = 2**31 - 1  # that one whim can choose among
 
 
-@kernel
+@large_kernel
 def random_move(game: GameState, rules: Rules) -> Move:
     """Draw moves until one is legal. Some move always is."""
     while True:
-        move = _any_move(game)
+        move = _any_move(game, rules)
         if is_legal(game, rules, move):
             return move
 
 
 @kernel
-def _any_move(game: GameState) -> Move:
+def _any_move(game: GameState, rules: Rules) -> Move:
     seat = game.actor
     verb = _ALL_VERBS[_any_of(game, VERBS_TAKEN[game.phase])]
     if verb == Verb.BID:
         return bid(_any_cash(game, seat))
     if verb == Verb.OFFER:
         other = _any_of(game, game.alive & ~only(seat))
+        if rules.trading == Trading.AT_PRICE:
+            deed = _any_of(game, game.deeds[seat])
+            return offer(other, Items(only(deed), 0, 0), Items(0, rules.price[deed], 0))
         return offer(other, _any_items(game, seat), _any_items(game, other))
     on_a_deed = Verb.BUILD <= verb <= Verb.REDEEM
     return on_deed(verb, _any_of(game, game.deeds[seat]) if on_a_deed else 0)
@@ -37,12 +40,7 @@ def _any_move(game: GameState) -> Move:
 
 @kernel
 def _any_of(game: GameState, members: int) -> int:
-    skipped = whim(game, game.actor, count(members))
-    for member in each(members):
-        if skipped == 0:
-            return member
-        skipped -= 1
-    return 0
+    return nth(members, whim(game, game.actor, count(members)))
 
 
 @kernel

@@ -3,14 +3,15 @@
 from enum import IntEnum
 
 from monopoly_marl.bots.fixed_policy import fixed_policy_move
+from monopoly_marl.bots.friedman import friedman_move
 from monopoly_marl.bots.random_play import random_move
 from monopoly_marl.engine.agenda import advance
 from monopoly_marl.engine.board import RAILROADS, UTILITIES
-from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.legality import is_legal
 from monopoly_marl.engine.moves import Move
-from monopoly_marl.engine.referee import apply_chance, apply_move
+from monopoly_marl.engine.referee import apply_move, apply_outcome, next_outcome
 from monopoly_marl.engine.rules import Rules
 from monopoly_marl.engine.state import GameState, Phase
 
@@ -22,6 +23,7 @@ class Bot(IntEnum):
     FP_A = 1
     FP_B = 2
     FP_C = 3
+    FRIEDMAN = 4
 
 
 BOTS = {bot.name.lower(): bot for bot in Bot}
@@ -32,6 +34,8 @@ NOT_A_BOT = -1
 def bot_move(game: GameState, rules: Rules, bot: int) -> Move:
     if bot == Bot.RANDOM:
         return random_move(game, rules)
+    if bot == Bot.FRIEDMAN:
+        return friedman_move(game, rules)
     favoured = scorned = 0
     if bot == Bot.FP_B:
         favoured = rules.sets[RAILROADS] | rules.sets[_DARK_BLUE]
@@ -41,12 +45,12 @@ def bot_move(game: GameState, rules: Rules, bot: int) -> Move:
     return fixed_policy_move(game, rules, favoured, scorned)
 
 
-@kernel
+@large_kernel
 def play_bots(game: GameState, rules: Rules, bots: Array) -> None:
     """Play on, with `bots[seat]` in each seat, until the end or a decision of one NOT_A_BOT."""
     while game.phase != Phase.OVER:
         if game.phase >= Phase.THROW:
-            apply_chance(game, rules)
+            apply_outcome(game, rules, next_outcome(game, rules))
         elif bots[game.actor] == NOT_A_BOT:
             return
         else:

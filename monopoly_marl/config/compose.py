@@ -11,7 +11,7 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from monopoly_marl.config.options import CONF, merge, option_names, split_choice
+from monopoly_marl.config.options import CONF, beside, merge, option_names, split_choice
 from monopoly_marl.config.overrides import parse_override
 from monopoly_marl.config.validation import validate
 from monopoly_marl.errors import InputError, unknown
@@ -35,7 +35,7 @@ def load_config(
         raise InputError(f"the config folder {folder} doesn't exist")
     layers = _Layers(command, folder)
     if file is not None:
-        layers.add_file(read_yaml(file))
+        layers.add_file(read_yaml(file), file)
     for word in overrides:
         layers.add_override(parse_override(word))
     try:
@@ -59,7 +59,7 @@ class _Layers:
         self.from_file: dict[str, Any] = {}
         self.values: dict[str, Any] = {}
 
-    def add_file(self, content: dict[str, Any]) -> None:
+    def add_file(self, content: dict[str, Any], file: Path) -> None:
         for group, option in _selections(content.pop("defaults", []), self.command).items():
             if group not in self.options:
                 raise unknown("config group", group, self.options)
@@ -68,7 +68,7 @@ class _Layers:
             if key not in self.options:
                 self.from_file[key] = value
             elif keys := self._choose(key, value):
-                self.from_file[key] = keys
+                self.from_file[key] = beside(keys, file)
 
     def add_override(self, override: dict[str, Any]) -> None:
         ((key, value),) = override.items()

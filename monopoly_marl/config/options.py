@@ -38,7 +38,8 @@ def split_choice(choice: Choice, names: list[str]) -> tuple[str | None, dict[str
     if isinstance(choice, Mapping):
         keys = dict(choice)
     elif is_file_name(choice):
-        keys = read_yaml(Path(choice).expanduser())
+        path = Path(choice).expanduser()
+        keys = beside(read_yaml(path), path)
     else:
         name = str(choice).strip()
         return name if name in names else name.lower(), {}
@@ -54,6 +55,14 @@ def split_choice(choice: Choice, names: list[str]) -> tuple[str | None, dict[str
     if "name" in keys and not is_file_name(choice) and len(keys) == 1:
         return name, {}
     return None, keys
+
+
+def beside(keys: dict[str, Any], file: Path) -> dict[str, Any]:
+    """A file's keys, with the board that they name looked for beside the file first."""
+    board = keys.get("board")
+    if is_file_name(board) and (file.parent / str(board)).is_file():
+        return keys | {"board": str(file.parent / str(board))}
+    return keys
 
 
 def read_option(group: str, choice: Choice, default: str) -> dict[str, Any]:

@@ -1,33 +1,51 @@
 """The switches of the engine. conf/rules/official.yaml says what each one means."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from monopoly_marl.config.options import Choice, read_option
+from monopoly_marl.config.options import Choice, is_file_name, read_option
 from monopoly_marl.config.validation import Count, Fraction, Money, Whole, schema, validate
+from monopoly_marl.files import read_typed
+
+
+def _inline_board(board: object) -> object:
+    """A user's board is kept whole, so that configs and records don't depend on its file."""
+    if is_file_name(board):
+        return read_typed(Path(str(board)).expanduser())
+    if not isinstance(board, str | dict):
+        raise ValueError("should be the name of a board, or a YAML file")
+    return board.strip().lower() if isinstance(board, str) else board
 
 
 @schema
 class RulesConfig:
     name: str
-    board: str
+    board: Annotated[str | dict[str, Any], BeforeValidator(_inline_board)]
+    seats: Annotated[Count, Field(ge=2, le=10)]
 
     starting_cash: Money
     salary: Money
     cash_tax: Fraction
     property_tax: Fraction
+    parking_pot: bool
+    dealt_deeds: Annotated[Whole, Field(le=14)]
 
     doubles_throw_again: bool
     jail_fine: Money
     jail_throws: Annotated[Whole, Field(le=100)]
     cards: Literal["shuffled", "with_replacement"]
+    jail_card_price: Money
 
+    colour_sets: bool
+    building: Literal["any_time", "on_landing"]
+    mortgages: bool
     auctions: bool
     houses: Annotated[Whole, Field(le=1000)]
     hotels: Annotated[Whole, Field(le=1000)]
     mortgage_interest: Fraction
-    trading: Literal["free", "unmortgaged", "none"]
+    trading: Literal["free", "unmortgaged", "at_price", "none"]
     bank_buys_at: Fraction
     bankrupt_deeds: Literal["creditor", "bank"]
     creditor_paid_in_full: bool

@@ -70,7 +70,7 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 def _explain(root: type, error: Any) -> str:
     path = error["loc"]
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in path)
-    if error["type"] == "unexpected_keyword_argument":
+    if error["type"] in ("unexpected_keyword_argument", "invalid_key"):
         prefix = key.removesuffix(str(path[-1]))
         return str(unknown("key", key, _keys_near(_type_at(root, path[:-1]), prefix)))
     if error["type"] == "missing":
@@ -78,6 +78,8 @@ def _explain(root: type, error: Any) -> str:
     if error["type"] == "literal_error":
         choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return str(unknown(key, error["input"], choices))
+    if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
+        return f"{key}: {cause}" if key else str(cause)
     problem = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if error["type"] == "dataclass_type":
         problem = "should be a group of `key: value` lines"

@@ -12,5 +12,5 @@ Omitted: auctions of scarce hotels, and rent lost by forgetting to ask for it.
 
 A game is one `GameState` record, and its rules are one `Rules` record. `referee` is the way in:
 `start` a game, read who decides from `game.phase` and `game.actor`, ask for a move's `refusal`,
-`play` it, and let `apply_chance` throw the dice and draw the cards.
+and `play` it. For a throw or a draw, take the `next_outcome` and `apply_outcome`.
 """

@@ -10,33 +10,38 @@ from monopoly_marl.engine.state import BANK, GameState, Phase, Stage, ask, is_al
 from monopoly_marl.engine.trade import drop_offer, holders_from, still_stands
 from monopoly_marl.engine.turn import end_turn, end_visit, open_visit
 
-_UNSETTLED = -1  # as the phase, until there is a question to ask
+UNSETTLED = -1  # as the phase, until there is a question to ask
 
 
 @kernel
 def advance(game: GameState, rules: Rules) -> None:
-    """Run on to the next decision, throw or draw. What interrupts a turn comes first, in order."""
-    if game.phase == Phase.OVER:
-        return
-    game.phase = _UNSETTLED
-    while game.phase == _UNSETTLED:
-        if game.debt:
-            _collect_debt(game, rules)
-        elif game.received:
-            game.deed = first(game.received)
-            ask(game, Phase.RECEIVE, game.owner[game.deed])
-        elif game.bidders:
-            ask(game, game.auction, next_bidder(game))
-        elif game.house_winner != BANK:
-            ask(game, Phase.PLACE_HOUSE, game.house_winner)
-        elif game.for_auction:
-            open_deed_auction(game)
-        elif game.levied:
-            charge_next_levy(game)
-        elif game.answering:
-            _hear_answer(game, rules, next_among(game.answering, game.visitor))
-        else:
-            _continue_turn(game, rules)
+    """Run on to the next decision, throw or draw."""
+    if game.phase != Phase.OVER:
+        game.phase = UNSETTLED
+        while game.phase == UNSETTLED:
+            proceed(game, rules)
+
+
+@kernel
+def proceed(game: GameState, rules: Rules) -> None:
+    """Take one step. Whatever interrupts a turn comes first, in this order."""
+    if game.debt:
+        _collect_debt(game, rules)
+    elif game.received:
+        game.deed = first(game.received)
+        ask(game, Phase.RECEIVE, game.owner[game.deed])
+    elif game.bidders:
+        ask(game, game.auction, next_bidder(game))
+    elif game.house_winner != BANK:
+        ask(game, Phase.PLACE_HOUSE, game.house_winner)
+    elif game.for_auction:
+        open_deed_auction(game)
+    elif game.levied:
+        charge_next_levy(game)
+    elif game.answering:
+        _hear_answer(game, rules, next_among(game.answering, game.visitor))
+    else:
+        _continue_turn(game, rules)
 
 
 @kernel

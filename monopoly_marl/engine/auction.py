@@ -5,7 +5,7 @@ which is where open bidding would have stopped, in one decision each.
 """
 
 from monopoly_marl.engine.bits import count, each, first, only
-from monopoly_marl.engine.building import FULL, site_refusal
+from monopoly_marl.engine.building import FULL, site_refusal, sites
 from monopoly_marl.engine.deeds import buy
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.refusals import Refusal
@@ -49,7 +49,7 @@ def _open(game: GameState, auction: int, deed: int, bidders: int) -> None:
 def _cheapest_house(game: GameState, rules: Rules, seat: int) -> int:
     """The lowest price at which a seat could build a house now, or UNABLE."""
     cheapest = UNABLE
-    for deed in each(game.deeds[seat] & game.in_sets):
+    for deed in each(sites(game, rules, seat)):
         price = rules.house_price[deed]
         fits = game.houses[deed] < FULL and site_refusal(game, rules, seat, deed) == Refusal.NONE
         if fits and price <= game.cash[seat] and (cheapest == UNABLE or price < cheapest):

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from enum import IntEnum
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, lru_cache
 from typing import Literal
 
-from monopoly_marl.config.validation import Money, schema, validate
+from monopoly_marl.config.validation import Money, schema
 from monopoly_marl.errors import InputError, unknown
-from monopoly_marl.files import read_yaml
 
 SQUARES = 40
 DEEDS = 28
@@ -19,8 +17,6 @@ COLOUR_SETS = 8
 RAILROADS = 8
 UTILITIES = 9
 SETS = 10
-
-_BOARDS = Path(__file__).parent / "boards"
 
 
 class Kind(IntEnum):
@@ -114,21 +110,19 @@ class Board:
         return _find("deed", text, [deed.name for deed in self.deeds])
 
     def find_square(self, text: str) -> int:
+        """By its name, or by its number from GO."""
+        if text.strip().isdecimal():
+            if len(text) > 9 or int(text) >= SQUARES:
+                raise InputError(f"there is no square {text:.20}: they run from 0 to {SQUARES - 1}")
+            return int(text)
         return _find("square", text, [square.name for square in self.squares])
-
-
-def read_board(name: str) -> Board:
-    names = sorted(path.stem for path in _BOARDS.glob("*.yaml"))
-    if name not in names:
-        raise unknown("board", name, names)
-    return validate(Board, read_yaml(_BOARDS / f"{name}.yaml"), f"board {name}")
 
 
 def _find(what: str, text: str, names: list[str]) -> int:
     """The place of a name, given whole or by an unambiguous beginning, in any letter case."""
-    wanted = _letters(text)
-    begun = [index for index, name in enumerate(names) if _letters(name).startswith(wanted)]
-    found = [index for index in begun if _letters(names[index]) == wanted] or begun
+    wanted = letters(text)
+    begun = [index for index, name in enumerate(names) if letters(name).startswith(wanted)]
+    found = [index for index in begun if letters(names[index]) == wanted] or begun
     if not wanted or not found:
         raise unknown(what, text, names)
     if len(found) > 1:
@@ -137,6 +131,7 @@ def _find(what: str, text: str, names: list[str]) -> int:
     return found[0]
 
 
-def _letters(name: str) -> str:
+@lru_cache(maxsize=1024)
+def letters(name: str) -> str:
     """A name without the spaces and punctuation that people type in many ways."""
     return "".join(letter for letter in name.casefold() if letter.isalnum())

@@ -38,12 +38,23 @@ def set_houses(game: GameState, rules: Rules, deed: int, houses: int) -> None:
 
 
 @kernel
+def sites(game: GameState, rules: Rules, seat: int) -> int:
+    """The streets that a seat has the right to build on at this moment."""
+    streets = game.deeds[seat] & (game.in_sets if rules.colour_sets else rules.streets)
+    return streets & game.landed_on if rules.build_on_landing else streets
+
+
+@kernel
 def site_refusal(game: GameState, rules: Rules, seat: int, deed: int) -> Refusal:
     """Whether a street can take its next building, money aside."""
     if not owns(game, seat, deed):
         return Refusal.NOT_OWNER
-    if not has(game.in_sets, deed):
+    if not has(rules.streets, deed):
+        return Refusal.NOT_A_STREET
+    if rules.colour_sets and not has(game.in_sets, deed):
         return Refusal.NO_SET
+    if not has(sites(game, rules, seat), deed):
+        return Refusal.NOT_LANDED
     if rules.set_of[deed] & game.mortgaged:
         return Refusal.SET_MORTGAGED
     if game.houses[deed] == HOTEL:
@@ -79,6 +90,7 @@ def build_refusal(game: GameState, rules: Rules, deed: int) -> Refusal:
 def build(game: GameState, rules: Rules, deed: int) -> None:
     game.cash[game.actor] -= build_cost(game, rules, deed)
     set_houses(game, rules, deed, game.houses[deed] + 1)
+    game.landed_on = 0
 
 
 @kernel

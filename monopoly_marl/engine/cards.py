@@ -3,7 +3,7 @@
 from monopoly_marl.engine.board import DECK_SIZE, SQUARES, Effect, Kind
 from monopoly_marl.engine.building import count_buildings
 from monopoly_marl.engine.chance import deck_number
-from monopoly_marl.engine.debt import charge, levy_all
+from monopoly_marl.engine.debt import charge_tax, levy_all
 from monopoly_marl.engine.jail import put_under_deck, send_to_jail
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.movement import move_forward
@@ -57,17 +57,19 @@ def apply_card(game: GameState, rules: Rules, card: int) -> None:
             game.stage = Stage.LAND
         case Effect.JAIL:
             send_to_jail(game, rules)
+        case Effect.JAIL_CARD if rules.jail_card_price:
+            game.cash[roller] += rules.jail_card_price
         case Effect.JAIL_CARD if not in_a_hand(game, rules, deck, card):
             game.jail_card_holder[deck] = roller
         case Effect.COLLECT:
             game.cash[roller] += amount
         case Effect.PAY:
-            charge(game, roller, BANK, amount)
+            charge_tax(game, rules, amount)
         case Effect.COLLECT_EACH | Effect.PAY_EACH:
             levy_all(game, amount if effect == Effect.COLLECT_EACH else -amount)
         case Effect.REPAIRS:
             houses, hotels = count_buildings(game, game.deeds[roller])
-            charge(game, roller, BANK, houses * amount + hotels * rules.hotel_amount[deck, card])
+            charge_tax(game, rules, houses * amount + hotels * rules.hotel_amount[deck, card])
 
 
 @kernel

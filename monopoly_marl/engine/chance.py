@@ -6,12 +6,14 @@ sits where, and results don't depend on how games are batched or shared out amon
 
 import numpy as np
 
+from monopoly_marl.engine.bits import each
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.state import MAX_SEATS, GameState
 
 _DICE = 0
 _WHIMS = MAX_SEATS
 _DECKS = 2 * MAX_SEATS
+DEAL = 2  # as a deck: the deeds, where they are dealt out
 
 
 @kernel
@@ -40,6 +42,16 @@ def throw_dice(game: GameState, seat: int) -> tuple[int, int]:
 def deck_number(game: GameState, deck: int, below: int) -> int:
     game.draws[deck] += 1
     return _number(game.seed, _DECKS + deck, game.draws[deck]) * below >> 32
+
+
+@kernel
+def nth(members: int, place: int) -> int:
+    """The member of a set that a drawn number picks, counting from 0; 0 if the set is empty."""
+    for member in each(members):
+        if place == 0:
+            return member
+        place -= 1
+    return 0
 
 
 @kernel

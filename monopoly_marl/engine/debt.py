@@ -7,7 +7,7 @@ from monopoly_marl.engine.jail import hand_over_cards, jail_cards
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.refusals import Refusal
 from monopoly_marl.engine.rules import Rules
-from monopoly_marl.engine.state import BANK, FREE, GameState, Phase, next_among
+from monopoly_marl.engine.state import BANK, FREE, POT, GameState, Phase, next_among
 
 
 @kernel
@@ -18,10 +18,23 @@ def charge(game: GameState, debtor: int, creditor: int, amount: int) -> None:
 
 
 @kernel
+def charge_tax(game: GameState, rules: Rules, amount: int) -> None:
+    """Charge the roller a tax, a fine or a card's fee."""
+    charge(game, game.roller, POT if rules.parking_pot else BANK, amount)
+
+
+@kernel
 def pay_debt(game: GameState) -> None:
     game.cash[game.debtor] -= game.debt
-    if game.creditor != BANK:
-        game.cash[game.creditor] += game.debt
+    _settle(game, game.debt)
+
+
+@kernel
+def _settle(game: GameState, paid: int) -> None:
+    if game.creditor == POT:
+        game.pot += paid
+    elif game.creditor != BANK:
+        game.cash[game.creditor] += paid
     game.debt = 0
 
 
@@ -54,8 +67,7 @@ def raisable_from(game: GameState, rules: Rules, deeds: int) -> int:
     """The most cash that the bank would give for some deeds and their buildings."""
     cash = 0
     for deed in each(deeds & ~game.mortgaged):
-        cash += max(rules.mortgage[deed], rules.bank_price[deed])
-        cash += game.houses[deed] * (rules.house_price[deed] // 2)
+        cash += rules.raisable[deed] + game.houses[deed] * (rules.house_price[deed] // 2)
     return cash
 
 
@@ -73,14 +85,12 @@ def bankruptcy_refusal(game: GameState, rules: Rules) -> Refusal:
 @kernel
 def go_bankrupt(game: GameState, rules: Rules) -> None:
     """Buildings go to the bank at half price. The creditor gets the cash, and as a rule the rest."""
-    debtor, creditor = game.debtor, game.creditor
-    heir = BANK if rules.bankrupt_to_bank else creditor
+    debtor = game.debtor
+    heir = BANK if rules.bankrupt_to_bank or game.creditor == POT else game.creditor
     for deed in each(game.deeds[debtor] & game.built_on):
         sell_down(game, rules, deed, 0)
-    if creditor != BANK:
-        game.cash[creditor] += game.debt if rules.creditor_paid_in_full else game.cash[debtor]
+    _settle(game, game.debt if rules.creditor_paid_in_full else game.cash[debtor])
     game.cash[debtor] = 0
-    game.debt = 0
 
     estate = game.deeds[debtor]
     for deed in each(estate):

@@ -2,6 +2,7 @@
 
 from monopoly_marl.engine.bits import count, each, has, only
 from monopoly_marl.engine.board import COLOUR_SETS, DEEDS
+from monopoly_marl.engine.chance import DEAL, deck_number, nth
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.refusals import Refusal
@@ -48,7 +49,7 @@ def net_worth(game: GameState, rules: Rules, seat: int) -> int:
 def complete_sets(rules: Rules, deeds: int) -> int:
     """The colour sets that lie wholly within `deeds`."""
     sets = 0
-    for colour in range(COLOUR_SETS):
+    for colour in range(COLOUR_SETS if rules.colour_sets else 0):
         if rules.sets[colour] & ~deeds == 0:
             sets |= only(colour)
     return sets
@@ -66,15 +67,28 @@ def transfer(game: GameState, rules: Rules, deed: int, to: int) -> None:
     else:
         game.deeds[to] |= only(deed)
 
-    colour = rules.set_of[deed] & rules.streets
+    colour = rules.set_of[deed] & rules.streets if rules.colour_sets else 0
     game.in_sets &= ~colour
     for seat in range(game.seats):
+        game.begun[seat] &= ~rules.set_of[deed]
+        if game.deeds[seat] & rules.set_of[deed]:
+            game.begun[seat] |= rules.set_of[deed]
         lacking = colour & ~game.deeds[seat]
         game.completing[seat] &= ~colour
         if lacking == 0:
             game.in_sets |= colour
         elif count(lacking) == 1:
             game.completing[seat] |= lacking
+
+
+@kernel
+def deal_deeds(game: GameState, rules: Rules) -> None:
+    """Deal every player the same number of deeds, free."""
+    left = only(DEEDS) - 1
+    for turn in range(game.seats * min(rules.dealt_deeds, DEEDS // game.seats)):
+        deed = nth(left, deck_number(game, DEAL, count(left)))
+        left &= ~only(deed)
+        transfer(game, rules, deed, turn % game.seats)
 
 
 @kernel
@@ -89,7 +103,7 @@ def buy(game: GameState, rules: Rules, seat: int, deed: int, price: int) -> None
 
 
 @kernel
-def mortgage_refusal(game: GameState, deed: int) -> Refusal:
+def _bare_deed_refusal(game: GameState, deed: int) -> Refusal:
     if not owns(game, game.actor, deed):
         return Refusal.NOT_OWNER
     if has(game.mortgaged, deed):
@@ -97,6 +111,11 @@ def mortgage_refusal(game: GameState, deed: int) -> Refusal:
     if has(game.built_on, deed):
         return Refusal.BUILT_ON
     return Refusal.NONE
+
+
+@kernel
+def mortgage_refusal(game: GameState, rules: Rules, deed: int) -> Refusal:
+    return _bare_deed_refusal(game, deed) if rules.mortgages else Refusal.NO_MORTGAGES
 
 
 @kernel
@@ -132,8 +151,7 @@ def redeem(game: GameState, rules: Rules, deed: int) -> None:
 
 @kernel
 def sell_deed_refusal(game: GameState, rules: Rules, deed: int) -> Refusal:
-    """The bank, where it buys at all, buys what could be mortgaged."""
-    return mortgage_refusal(game, deed) if rules.bank_buys else Refusal.BANK_BUYS_NONE
+    return _bare_deed_refusal(game, deed) if rules.bank_buys else Refusal.BANK_BUYS_NONE
 
 
 @kernel

@@ -52,6 +52,8 @@ def fine_refusal(game: GameState, rules: Rules) -> Refusal:
 @kernel
 def pay_fine(game: GameState, rules: Rules) -> None:
     game.cash[game.actor] -= rules.jail_fine
+    if rules.parking_pot:
+        game.pot += rules.jail_fine
     game.jail_turns[game.actor] = FREE
 
 

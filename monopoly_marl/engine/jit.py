@@ -1,4 +1,4 @@
-"""The one decorator that compiles kernels, and the cache that keeps them compiled."""
+"""How kernels are compiled, and the cache that keeps them so."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Everything that compiled code can call, or can read a constant from.
-_SOURCES = ("engine/*.py", "bots/*.py", "env/*.py", "models/*_kernels.py", "training/advantages.py")
+_SOURCES = ("engine/*.py", "bots/*.py", "env/*.py", "*/*_kernels.py", "training/advantages.py")
 
 
 def _fingerprint() -> str:
@@ -71,12 +71,21 @@ def kernel(function: F) -> F:
     Kernels are small, so each is inlined into its callers. They never allocate, so Numba's
     reference counting is off: one that needs an array takes it as an argument.
     """
+    return _compile(function, inline=True)
+
+
+def large_kernel(function: F) -> F:
+    """A kernel that is called rather than inlined: more copies of it would only slow compiling."""
+    return _compile(function, inline=False)
+
+
+def _compile(function: F, inline: bool) -> F:
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
     try:
         return numba.njit(
             function,
             cache=True,
-            forceinline=True,
+            forceinline=inline,
             error_model="numpy",
             no_cfunc_wrapper=True,
             _nrt=False,

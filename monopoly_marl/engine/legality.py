@@ -66,7 +66,7 @@ def refusal(game: GameState, rules: Rules, move: Move) -> Refusal:
         case Verb.SELL_DEED:
             return sell_deed_refusal(game, rules, move.deed)
         case Verb.MORTGAGE:
-            return mortgage_refusal(game, move.deed)
+            return mortgage_refusal(game, rules, move.deed)
         case Verb.REDEEM:
             return redeem_refusal(game, rules, move.deed)
         case Verb.PAY_FINE:

@@ -1,8 +1,8 @@
 """Throwing the dice, going round the board, and what each square asks of a visitor."""
 
-from monopoly_marl.engine.bits import count, has
+from monopoly_marl.engine.bits import count, has, only
 from monopoly_marl.engine.board import SQUARES, UTILITIES, Kind
-from monopoly_marl.engine.debt import charge
+from monopoly_marl.engine.debt import charge, charge_tax
 from monopoly_marl.engine.deeds import building_cost, face_value
 from monopoly_marl.engine.jail import send_to_jail
 from monopoly_marl.engine.jit import kernel
@@ -42,7 +42,7 @@ def _throw_in_jail(game: GameState, rules: Rules, doubles: bool) -> None:
     if doubles:
         game.stage = Stage.LEAVE_JAIL
     elif game.jail_turns[roller] + 1 >= rules.jail_throws:
-        charge(game, roller, BANK, rules.jail_fine)
+        charge_tax(game, rules, rules.jail_fine)
         game.stage = Stage.LEAVE_JAIL
     else:
         game.jail_turns[roller] += 1
@@ -72,7 +72,7 @@ def _pass_go(game: GameState, rules: Rules) -> None:
         deeds = game.deeds[roller]
         estate = face_value(game, rules, deeds) + building_cost(game, rules, deeds)
         tax = rules.cash_tax * game.cash[roller] + rules.property_tax * estate
-        charge(game, roller, BANK, int(tax + 0.5))
+        charge_tax(game, rules, int(tax + 0.5))
     game.cash[roller] += rules.salary
 
 
@@ -98,7 +98,10 @@ def land(game: GameState, rules: Rules) -> None:
     elif kind in (Kind.CHANCE, Kind.CHEST):
         game.stage = Stage.DRAW
     elif kind == Kind.TAX:
-        charge(game, game.roller, BANK, rules.tax[square])
+        charge_tax(game, rules, rules.tax[square])
+    elif kind == Kind.PARKING:
+        game.cash[game.roller] += game.pot
+        game.pot = 0
     elif kind == Kind.GO_TO_JAIL:
         send_to_jail(game, rules)
     game.sent_by_card = False
@@ -109,7 +112,9 @@ def _land_on_deed(game: GameState, rules: Rules, deed: int, kind: int) -> None:
     owner = game.owner[deed]
     if owner == BANK:
         game.stage = Stage.BUY
-    elif owner == game.roller or has(game.mortgaged, deed):
+    elif owner == game.roller:
+        game.landed_on = only(deed)
+    elif has(game.mortgaged, deed):
         return
     elif game.sent_by_card and kind == Kind.UTILITY:
         game.stage = Stage.UTILITY_THROW

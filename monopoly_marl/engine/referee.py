@@ -8,9 +8,9 @@ from monopoly_marl.engine.building import build, sell_building
 from monopoly_marl.engine.cards import apply_card, draw_card, shuffle_decks
 from monopoly_marl.engine.chance import throw_dice
 from monopoly_marl.engine.debt import go_bankrupt, leave_mortgaged
-from monopoly_marl.engine.deeds import buy, mortgage, redeem, sell_deed
+from monopoly_marl.engine.deeds import buy, deal_deeds, mortgage, redeem, sell_deed
 from monopoly_marl.engine.jail import pay_fine, use_card
-from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.movement import apply_throw
 from monopoly_marl.engine.moves import Move, Verb
 from monopoly_marl.engine.rules import Rules
@@ -22,6 +22,13 @@ from monopoly_marl.engine.turn import begin_turn, end_visit
 @kernel
 def start(game: GameState, rules: Rules, seats: int, seed: int) -> None:
     """Set up a game in a zeroed record."""
+    lay_out(game, rules, seats, seed)
+    deal_deeds(game, rules)
+
+
+@kernel
+def lay_out(game: GameState, rules: Rules, seats: int, seed: int) -> None:
+    """Set up a game in a zeroed record, but deal no deeds."""
     game.seats = seats
     game.seed = seed
     game.alive = only(seats) - 1
@@ -39,7 +46,7 @@ def start(game: GameState, rules: Rules, seats: int, seed: int) -> None:
     ask(game, Phase.PRE_ROLL, 0)
 
 
-@kernel
+@large_kernel
 def play(game: GameState, rules: Rules, move: Move) -> None:
     """Make a legal move for the actor, and run on to the next decision, throw or draw."""
     apply_move(game, rules, move)
@@ -47,13 +54,20 @@ def play(game: GameState, rules: Rules, move: Move) -> None:
 
 
 @kernel
-def apply_chance(game: GameState, rules: Rules) -> None:
-    """Throw the dice or draw the card that the game waits for. `advance` must follow."""
+def next_outcome(game: GameState, rules: Rules) -> tuple[int, int]:
+    """Take from the streams of chance what the game waits for: two dice, or a card and 0."""
     if game.phase == Phase.THROW:
-        first, second = throw_dice(game, game.roller)
-        apply_throw(game, rules, first, second)
+        return throw_dice(game, game.roller)
+    return draw_card(game, rules), 0
+
+
+@kernel
+def apply_outcome(game: GameState, rules: Rules, outcome: tuple[int, int]) -> None:
+    """`advance` must follow."""
+    if game.phase == Phase.THROW:
+        apply_throw(game, rules, outcome[0], outcome[1])
     else:
-        apply_card(game, rules, draw_card(game, rules))
+        apply_card(game, rules, outcome[0])
 
 
 @kernel

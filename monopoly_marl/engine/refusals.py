@@ -20,6 +20,8 @@ class Refusal(IntEnum):
     NOT_OWNER = "the player doesn't own that deed"
 
     NO_SET = "building needs a complete colour set"
+    NOT_A_STREET = "only streets are built on"
+    NOT_LANDED = "under these rules a player builds once, on the street just landed on"
     SET_MORTGAGED = "a deed of the set is mortgaged"
     HAS_HOTEL = "a street holds at most one hotel"
     UNEVEN = "buildings go up and come down evenly across a set"
@@ -29,6 +31,7 @@ class Refusal(IntEnum):
     NO_BUILDING = "there is no building on that deed"
     BUILT_ON = "the buildings of the set must be sold first"
 
+    NO_MORTGAGES = "there are no mortgages under these rules"
     MORTGAGED = "the deed is mortgaged"
     NOT_MORTGAGED = "the deed is not mortgaged"
     NOT_RECEIVED = "only a deed just received may be redeemed at this point"
@@ -45,6 +48,7 @@ class Refusal(IntEnum):
     EMPTY_OFFER = "an offer must hold something, and no negative amount"
     PARTNER_LACKS = "the other player hasn't what is asked for"
     UNTRADABLE = "only unmortgaged deeds are traded under these rules"
+    NOT_AT_PRICE = "the only trade under these rules is selling one deed at its printed price"
     DEBT_UNPAID = "a trade in debt stands only if the debt can then be paid"
 
     CAN_PAY = "a player who can raise the money by selling and mortgaging may not go bankrupt"

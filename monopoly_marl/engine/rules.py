@@ -18,15 +18,16 @@ from monopoly_marl.engine.board import (
     Board,
     Effect,
     Kind,
-    read_board,
 )
+from monopoly_marl.engine.board_files import read_board
 from monopoly_marl.engine.layout import Array, Record
 
 
 class Trading(IntEnum):
     FREE = 0
     UNMORTGAGED = 1
-    NONE = 2
+    AT_PRICE = 2
+    NONE = 3
 
 
 class Rules(Record):
@@ -35,10 +36,16 @@ class Rules(Record):
     salary: int
     cash_tax: float
     property_tax: float
+    parking_pot: bool
+    dealt_deeds: int
     doubles_throw_again: bool
     jail_fine: int
     jail_throws: int
     cards_replaced: bool
+    jail_card_price: int
+    colour_sets: bool
+    build_on_landing: bool
+    mortgages: bool
     auctions: bool
     houses: int
     hotels: int
@@ -62,6 +69,7 @@ class Rules(Record):
     mortgage: Annotated[Array, DEEDS]
     interest: Annotated[Array, DEEDS]
     bank_price: Annotated[Array, DEEDS]
+    raisable: Annotated[Array, DEEDS]  # the most that the bank gives for it, bare
     house_price: Annotated[Array, DEEDS]
     rent: Annotated[Array, DEEDS, 6]
     set_of: Annotated[Array, DEEDS]  # all the deeds of its set
@@ -80,9 +88,9 @@ class Rules(Record):
 class Ruleset:
     """A rule set: its config, its board with the names on it, and the record that kernels read."""
 
-    def __init__(self, config: RulesConfig, board: Board | None = None) -> None:
+    def __init__(self, config: RulesConfig) -> None:
         self.config = config
-        self.board = board or read_board(config.board)
+        self.board = read_board(config.board)
         self.record: Rules = Rules.array(1)[0]
         _set_switches(self.record, config)
         _set_squares(self.record, self.board)
@@ -94,8 +102,8 @@ class Ruleset:
         """From a name, a YAML file, or a mapping such as `{"name": "official", "salary": 0}`."""
         return cls(read_rules(choice))
 
-    def __reduce__(self) -> tuple[type, tuple[RulesConfig, Board]]:
-        return type(self), (self.config, self.board)
+    def __reduce__(self) -> tuple[type, tuple[RulesConfig]]:
+        return type(self), (self.config,)
 
 
 def _set_switches(rules: Rules, config: RulesConfig) -> None:
@@ -103,6 +111,7 @@ def _set_switches(rules: Rules, config: RulesConfig) -> None:
         if hasattr(rules, name) and not isinstance(value, str):
             setattr(rules, name, value)
     rules.cards_replaced = config.cards == "with_replacement"
+    rules.build_on_landing = config.building == "on_landing"
     rules.trading = Trading[config.trading.upper()]
     rules.bank_buys = config.bank_buys_at > 0
     rules.bankrupt_to_bank = config.bankrupt_deeds == "bank"
@@ -129,7 +138,10 @@ def _set_deeds(rules: Rules, board: Board, config: RulesConfig) -> None:
         rules.house_price[index] = deed.house
         rules.rent[index, : len(deed.rent)] = deed.rent
         rules.sets[board.set_of(deed)] |= only(index)
-    rules.set_of[:] = [rules.sets[board.set_of(deed)] for deed in board.deeds]
+    for index, deed in enumerate(board.deeds):
+        rules.set_of[index] = rules.sets[board.set_of(deed)] if config.colour_sets else only(index)
+        mortgage = rules.mortgage[index] if config.mortgages else 0
+        rules.raisable[index] = max(mortgage, rules.bank_price[index])
     rules.street_deed[:] = [board.deeds.index(street) for street in board.streets]
     rules.streets = sum(only(deed) for deed in rules.street_deed)
 
@@ -137,9 +149,8 @@ def _set_deeds(rules: Rules, board: Board, config: RulesConfig) -> None:
 def _set_cards(rules: Rules, board: Board) -> None:
     for deck, cards in enumerate(board.decks):
         for index, card in enumerate(cards):
-            advances = card.effect == "advance"
             rules.effect[deck, index] = Effect[card.effect.upper()]
-            rules.amount[deck, index] = board.find_square(card.to) if advances else card.amount
+            rules.amount[deck, index] = board.find_square(card.to) if card.to else card.amount
             rules.hotel_amount[deck, index] = card.hotel
             if card.effect == "jail_card":
                 rules.jail_card[deck] = index

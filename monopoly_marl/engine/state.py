@@ -10,6 +10,7 @@ from monopoly_marl.engine.layout import Array, Record
 
 MAX_SEATS = 10
 BANK = -1  # as an owner, a creditor or the holder of a jail card
+POT = -2  # as a creditor: the pot on Free Parking
 FREE = -1  # as a count of turns in jail
 HOTEL = 5  # as a count of houses
 
@@ -67,6 +68,7 @@ class GameState(Record):
     alive: int
     this_round: int  # counted from 1
     capped: bool
+    pot: int
     rolls: int
     trades: int
 
@@ -87,6 +89,7 @@ class GameState(Record):
     # Follow from the above; `deeds` keeps them current, since every visit asks for them.
     in_sets: int  # the streets of complete colour sets
     built_on: int  # the streets of sets that have a building
+    begun: Annotated[Array, MAX_SEATS]  # the deeds of the sets in which a seat has any
     completing: Annotated[Array, MAX_SEATS]  # the streets that would each complete a set for a seat
 
     # The turn.
@@ -94,6 +97,7 @@ class GameState(Record):
     stage: int
     dice: int
     doubles: int  # in a row, each earning another throw
+    landed_on: int  # the roller's own deed, if they have just landed on it and not built since
     sent_by_card: bool  # to the nearest railroad or utility, where rent is then higher
 
     # The visit.
@@ -132,7 +136,7 @@ class GameState(Record):
     bids: Annotated[Array, MAX_SEATS]
     seed: int
     throws: Annotated[Array, MAX_SEATS]  # how far each stream of chance has been read
-    draws: Annotated[Array, 2]
+    draws: Annotated[Array, 3]  # the decks, then the deal of deeds
     whims: Annotated[Array, MAX_SEATS]
     decks: Annotated[Array, 2, DECK_SIZE]  # top card first; a jail card in a hand is passed over
 

@@ -5,7 +5,7 @@ passes, they answer in turn order, and the visit then goes on. An offer made in 
 once. An offer that can no longer be met, after another deal for one, lapses unanswered.
 """
 
-from monopoly_marl.engine.bits import each, has, only
+from monopoly_marl.engine.bits import count, each, first, has, only
 from monopoly_marl.engine.debt import means, raisable_from
 from monopoly_marl.engine.deeds import transfer
 from monopoly_marl.engine.jail import hand_over_cards, jail_cards
@@ -65,6 +65,13 @@ def _items_refusal(game: GameState, rules: Rules, seat: int, items: Items) -> Re
 
 
 @kernel
+def _is_sale_at_price(rules: Rules, give: Items, take: Items) -> bool:
+    if count(give.deeds) != 1 or give.cash or give.cards:
+        return False
+    return take == Items(0, rules.price[first(give.deeds)], 0)
+
+
+@kernel
 def terms_refusal(
     game: GameState, rules: Rules, sender: int, to: int, give: Items, take: Items
 ) -> Refusal:
@@ -74,6 +81,8 @@ def terms_refusal(
     refusal = _items_refusal(game, rules, sender, give)
     if refusal != Refusal.NONE:
         return refusal
+    if rules.trading == Trading.AT_PRICE and not _is_sale_at_price(rules, give, take):
+        return Refusal.NOT_AT_PRICE
     refusal = _items_refusal(game, rules, to, take)
     if refusal in (Refusal.NOT_OWNER, Refusal.NO_CASH, Refusal.NO_CARD):
         return Refusal.PARTNER_LACKS

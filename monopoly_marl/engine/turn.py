@@ -23,7 +23,7 @@ def open_visit(game: GameState, visit: int, seat: int) -> None:
 @kernel
 def begin_turn(game: GameState, seat: int) -> None:
     game.roller = seat
-    game.doubles = 0
+    game.doubles = game.landed_on = 0
     game.sent_by_card = False
     for other in range(MAX_SEATS):
         game.offers_made[other] = 0
@@ -33,6 +33,7 @@ def begin_turn(game: GameState, seat: int) -> None:
 @kernel
 def end_visit(game: GameState, rules: Rules) -> None:
     if game.visit == Phase.POST_ROLL:
+        game.landed_on = 0
         if game.doubles:
             open_visit(game, Phase.PRE_ROLL, game.roller)
         else:

@@ -14,7 +14,6 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import GameState, Phase
 from monopoly_marl.env.action_names import action_name
-from monopoly_marl.env.actions import SEATS
 from monopoly_marl.env.batched import BatchedEnv, Player
 from monopoly_marl.env.interface import Interface
 from monopoly_marl.env.masks import unpack
@@ -52,7 +51,7 @@ class MonopolyEnv(AECEnv):
         observation: str = "full",
         actions: str = "full",
         reward: Choice | Reward = "win",
-        seats: int = SEATS,
+        seats: int | None = None,
         features: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
     ) -> None:
@@ -64,6 +63,7 @@ class MonopolyEnv(AECEnv):
         unaided = {"hybrid": read_hybrid("none"), "mask_undo": False}
         self.interface = Interface(validate(InterfaceConfig, chosen | unaided))
         self.rules = Ruleset.load(rules)
+        seats = self.rules.config.seats if seats is None else seats
         # Who holds each seat from the next reset on. Wrappers change this.
         self.players: list[Player] = [self.interface] * seats
         self.batch = BatchedEnv(self.rules, self.players, 1, seats, load_reward(reward))

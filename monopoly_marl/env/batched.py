@@ -1,15 +1,18 @@
 """Many games stepped in one kernel call, with bots and hybrid rules playing inside the kernel."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 
 from monopoly_marl.bots.roster import NOT_A_BOT, Bot
 from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.moves import Move
+from monopoly_marl.engine.referee import play
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import MAX_SEATS, GameState, Phase
 from monopoly_marl.env import stepping
-from monopoly_marl.env.actions import SEATS
+from monopoly_marl.env.actions import SEATS, move_of
 from monopoly_marl.env.explain import why_illegal
 from monopoly_marl.env.hybrid import Remit
 from monopoly_marl.env.interface import Interface
@@ -18,8 +21,16 @@ from monopoly_marl.env.rewards import Reward
 from monopoly_marl.env.view import View, write_views
 from monopoly_marl.errors import IllegalMoveError, InputError
 
+
+class Scripted(ABC):
+    """A player written in Python, which the environment asks for a legal move at each decision."""
+
+    @abstractmethod
+    def move(self, game: GameState, rules: Ruleset) -> Move: ...
+
+
 # A bot plays inside the kernel. For an agent, which has an interface, the caller chooses actions.
-Player = Bot | Interface
+Player = Bot | Scripted | Interface
 
 
 class Transitions(NamedTuple):
@@ -56,6 +67,8 @@ class BatchedEnv:
         self.games["phase"] = Phase.OVER
         self.seating = np.zeros((size, seats), np.int64)
         self.legal = np.zeros((size, WORDS), np.int64)  # the actor's mask, packed
+        # For the rows listed here, the moves that the kernel could not make again by itself.
+        self.journals: dict[int, list[Move]] = {}
         self._bots = np.zeros((size, seats), np.int64)
         self._remits = Remit.array(size, seats)
         # For the reward: the seats that have decided, what each saw then, and what it did.
@@ -71,6 +84,8 @@ class BatchedEnv:
         for index, player in enumerate(self.players):
             if isinstance(player, Interface):
                 remits[index] = player.remit
+            elif isinstance(player, Scripted):
+                remits[index].scripted = True
             else:
                 bots[index] = player
         self._bots[rows] = bots[seating]
@@ -78,7 +93,7 @@ class BatchedEnv:
         self._waiting[rows] = 0
         self.games.view(np.uint8).reshape(len(self.games), -1)[rows] = 0
         stepping.start_games(self.games, self.rules.record, rows, self.seats, seeds)
-        self._play(rows, np.full(len(rows), stepping.NO_ACTION))
+        self._play_on(rows)
 
     def step(self, rows: Array, actions: Array) -> Transitions | None:
         """Play each row's action, and on to the next decision. With a reward, give transitions.
@@ -117,9 +132,25 @@ class BatchedEnv:
         return uniforms
 
     def _play(self, rows: Array, actions: Array) -> None:
-        stepping.play_games(
-            self.games, self.rules.record, self._bots, self._remits, self.legal, rows, actions
-        )
+        for row, journal in self.journals.items():
+            for action in actions[rows == row]:
+                journal.append(move_of(self.games[row], self.rules.record, action))
+        stepping.play_actions(self.games, self.rules.record, rows, actions)
+        self._play_on(rows)
+
+    def _play_on(self, rows: Array) -> None:
+        rules = self.rules.record
+        scripted = {place: p for place, p in enumerate(self.players) if isinstance(p, Scripted)}
+        while len(rows):
+            stepping.play_on(self.games, rules, self._bots, self._remits, self.legal, rows)
+            if not scripted:
+                return
+            rows = rows[np.isin(self.deciders(rows), list(scripted)) & ~self.is_over(rows)]
+            for row, place in zip(rows, self.deciders(rows), strict=True):
+                move = scripted[place].move(self.games[row], self.rules)
+                if row in self.journals:
+                    self.journals[row].append(move)
+                play(self.games[row], rules, move)
 
     def _close_transitions(self, rows: Array, reward: Reward) -> Transitions:
         closed = np.empty((2, len(rows) * self.seats), np.int64)

@@ -32,6 +32,7 @@ class Remit(Record):
 
     mask_undo: bool  # hide a move that undoes one from the same visit
     full_actions: bool
+    scripted: bool  # the seat is played from Python, in moves rather than ids, at every decision
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from monopoly_marl.engine.auction import bid_refusal
 from monopoly_marl.engine.bits import count, each, first, has, only
-from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.legality import is_legal, verb_refusal
 from monopoly_marl.engine.moves import Verb, on_deed
@@ -59,7 +59,7 @@ def first_set(legal: Array) -> int:
     return 64 * word + first(legal[word])
 
 
-@kernel
+@large_kernel
 def write_mask(game: GameState, rules: Rules, remit: Remit, legal: Array) -> int:
     """Set the bit of every id within the actor's remit that is legal, and return how many are."""
     for word in range(WORDS):
@@ -79,8 +79,8 @@ def write_mask(game: GameState, rules: Rules, remit: Remit, legal: Array) -> int
                 found += 1
     if verb_refusal(game, rules, Verb.OFFER) == Refusal.NONE:
         for opponent in range(OPPONENTS):
-            if partner_refusal(game, rules, opponent_seat(game, opponent)) == Refusal.NONE:
-                found += _write_offers(game, rules, remit, opponent, legal)
+            to = opponent_seat(game, opponent)
+            found += write_offers(game, rules, remit, to, opponent, legal)
     return found
 
 
@@ -115,11 +115,15 @@ def simple_action(game: GameState, rules: Rules, kind: int, deed: int) -> int:
     return OTHER_IDS[kind, deed, 0]
 
 
-@kernel
-def _write_offers(game: GameState, rules: Rules, remit: Remit, opponent: int, legal: Array) -> int:
+@large_kernel
+def write_offers(
+    game: GameState, rules: Rules, remit: Remit, to: int, opponent: int, legal: Array
+) -> int:
+    """Set the bits of the legal offers to seat `to`, among the ids of `opponent`."""
+    if partner_refusal(game, rules, to) != Refusal.NONE:
+        return 0
     prices = len(PRICES) if remit.full_actions else PAPER_PRICES
     top_ups = len(TOP_UPS) if remit.full_actions else 1
-    to = opponent_seat(game, opponent)
     mine, yours = tradable(game, rules, game.actor), tradable(game, rules, to)
     found = 0
     for kind, owns, theirs, ways in (

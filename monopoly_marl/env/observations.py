@@ -19,7 +19,7 @@ from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.layout import Array, Record
 from monopoly_marl.engine.moves import Items
 from monopoly_marl.engine.rules import Rules
-from monopoly_marl.engine.state import BANK, HOTEL, GameState, Phase, in_jail, in_visit, is_alive
+from monopoly_marl.engine.state import HOTEL, GameState, Phase, in_jail, in_visit, is_alive
 from monopoly_marl.engine.trade import held_offer, holders_from
 from monopoly_marl.env.actions import SEATS
 
@@ -172,7 +172,7 @@ def _write_decision(game: GameState, rules: Rules, out: Full) -> None:
         out.lot_price = game.house_paid / MONEY
     elif game.phase == Phase.DEBT:
         out.debt = game.debt / MONEY
-        if game.creditor != BANK:
+        if game.creditor >= 0:
             out.creditor[place_of(game, actor, game.creditor)] = 1
 
 

@@ -5,15 +5,15 @@ from monopoly_marl.engine.bits import each, only
 from monopoly_marl.engine.chance import whim
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.moves import PASS, Move
 from monopoly_marl.engine.referee import play, start
 from monopoly_marl.engine.rules import Rules
-from monopoly_marl.engine.state import Phase
+from monopoly_marl.engine.state import GameState, Phase
 from monopoly_marl.env.actions import ACTIONS, move_of
-from monopoly_marl.env.hybrid import rule_decides, rule_move
+from monopoly_marl.env.hybrid import Remit, rule_decides, rule_move
 from monopoly_marl.env.masks import WORDS, first_set, is_set, write_mask
 from monopoly_marl.env.view import write_view
 
-NO_ACTION = -1
 _ACTION_COUNT = len(ACTIONS)
 _FINEST = 2**30
 
@@ -34,30 +34,36 @@ def first_illegal(legal: Array, rows: Array, actions: Array) -> int:
 
 
 @kernel
-def play_games(
-    games: Array, rules: Rules, bots: Array, remits: Array, legal: Array, rows: Array, actions: Array
-) -> None:
-    """Play each game's action, if it has one, then on until an agent has a real choice.
-
-    Bots, hybrid rules and moves that are the only legal one never reach an agent.
-    """
+def play_actions(games: Array, rules: Rules, rows: Array, actions: Array) -> None:
     for index, row in enumerate(rows):
-        game, action = games[row], actions[index]
+        play(games[row], rules, move_of(games[row], rules, actions[index]))
+
+
+@kernel
+def unasked_move(game: GameState, rules: Rules, remit: Remit, legal: Array) -> tuple[bool, Move]:
+    """Whether an agent's move is made for it, by a hybrid rule or as the only one, and that move."""
+    if rule_decides(game, rules, remit):
+        return True, rule_move(game, rules)
+    if write_mask(game, rules, remit, legal) == 1:
+        return True, move_of(game, rules, first_set(legal))
+    return False, PASS
+
+
+@kernel
+def play_on(games: Array, rules: Rules, bots: Array, remits: Array, legal: Array, rows: Array) -> None:
+    """Play each game until it ends, an agent has a real choice, or a scripted player decides."""
+    for row in rows:
+        game = games[row]
         while True:
-            if action == NO_ACTION:
-                play_bots(game, rules, bots[row])
-                if game.phase == Phase.OVER:
-                    for word in range(WORDS):
-                        legal[row, word] = 0
-                    break
-                remit = remits[row, game.actor]
-                if not rule_decides(game, rules, remit):
-                    if write_mask(game, rules, remit, legal[row]) > 1:
-                        break
-                    action = first_set(legal[row])
-            ruled = action == NO_ACTION
-            play(game, rules, rule_move(game, rules) if ruled else move_of(game, rules, action))
-            action = NO_ACTION
+            play_bots(game, rules, bots[row])
+            if game.phase == Phase.OVER or remits[row, game.actor].scripted:
+                for word in range(WORDS):
+                    legal[row, word] = 0
+                break
+            unasked, move = unasked_move(game, rules, remits[row, game.actor], legal[row])
+            if not unasked:
+                break
+            play(game, rules, move)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from monopoly_marl.engine.bits import each, has
 from monopoly_marl.engine.board import Board
 from monopoly_marl.engine.moves import Items
-from monopoly_marl.engine.state import BANK, FREE, HOTEL, GameState, Phase
+from monopoly_marl.engine.state import FREE, HOTEL, GameState, Phase
 
 _DECISIONS = {
     Phase.PRE_ROLL: "may act before the throw",
@@ -39,7 +39,7 @@ def describe_decision(game: GameState, board: Board) -> str:
         deed=board.deeds[game.deed].name,
         offer=f"seat {held.sender + 1}: {give} for {take}",
         debt=game.debt,
-        creditor="the bank" if game.creditor == BANK else f"seat {game.creditor + 1}",
+        creditor="the bank" if game.creditor < 0 else f"seat {game.creditor + 1}",
     )
 
 
@@ -58,6 +58,8 @@ def render_text(game: GameState, board: Board) -> str:
         lines.append(f"Seat {seat + 1}: {describe_player(game, board, seat)}")
         lines += [f"    {_describe_deed(game, board, deed)}" for deed in each(game.deeds[seat])]
     lines.append(f"Bank: {game.bank_houses} houses, {game.bank_hotels} hotels")
+    if game.pot:
+        lines.append(f"Free Parking: ${game.pot:,}")
     return "\n".join(lines)
 
 

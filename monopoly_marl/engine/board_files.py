@@ -1,0 +1,128 @@
+"""Reading a board, shipped or a user's own, and checking that the engine can play it."""
+
+import functools
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from monopoly_marl.config.validation import plain, validate
+from monopoly_marl.engine.board import (
+    COLOUR_SETS,
+    DECK_SIZE,
+    SQUARES,
+    STREETS,
+    Board,
+    Card,
+    Square,
+    letters,
+)
+from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.files import read_typed, tidy_keys
+
+_BOARDS = Path(__file__).parent / "boards"
+# Action ids and observations are laid out for this many of each.
+_COUNTS = {"street": STREETS, "railroad": 4, "utility": 2, "go": 1, "jail": 1, "go_to_jail": 1}
+_RENTS = {"street": 6, "railroad": 4, "utility": 2}
+_LEAST_PRICE = 4  # so that a quarter of it is still a bid
+
+
+def read_board(board: str | Mapping[str, Any]) -> Board:
+    """A shipped board by name, or a board file's contents."""
+    return _shipped(board) if isinstance(board, str) else _build(tidy_keys(board, "board"))
+
+
+@functools.cache
+def _shipped(name: str) -> Board:
+    names = sorted(path.stem for path in _BOARDS.glob("*.yaml"))
+    if name not in names:
+        raise unknown("board", name, names)
+    return _build(read_typed(_BOARDS / f"{name}.yaml"))
+
+
+def _build(content: dict[str, Any]) -> Board:
+    for deck in ("chance", "chest"):
+        if deck not in content:
+            content[deck] = _standard_deck(deck)
+    for entries in content.values():
+        for entry in entries if isinstance(entries, list) else ():
+            if isinstance(entry, dict):
+                _tidy_entry(entry)
+    board = validate(Board, content, "board")
+    try:
+        _check_squares(board)
+        for name, deck_cards in (("chance", board.chance), ("chest", board.chest)):
+            _check_deck(board, name, deck_cards)
+    except InputError as error:
+        raise InputError(f"board: {error}") from None
+    return board
+
+
+def _standard_deck(deck: str) -> list[dict[str, Any]]:
+    """The US cards, each advancing to the same place round the board."""
+    us = _shipped("us")
+    return [
+        plain(card) | {"to": str(us.find_square(card.to)) if card.to else ""}
+        for card in getattr(us, deck)
+    ]
+
+
+def _tidy_entry(entry: dict[str, Any]) -> None:
+    for key, value in entry.items():
+        if isinstance(value, str):
+            is_word = key in ("kind", "effect", "id", "set")
+            entry[key] = "_".join(value.lower().split()) if is_word else " ".join(value.split())
+
+
+def _check_squares(board: Board) -> None:
+    if len(board.squares) != SQUARES:
+        raise InputError(f"there must be {SQUARES} squares, not {len(board.squares)}")
+    kinds: Counter[str] = Counter(square.kind for square in board.squares)
+    for kind, needed in _COUNTS.items():
+        if kinds[kind] != needed:
+            raise InputError(f"{needed} of the squares must be of kind {kind}, not {kinds[kind]}")
+    if board.squares[0].kind != "go":
+        raise InputError("the first square must be of kind go")
+    for square in board.squares:
+        _check_square(square)
+    if len(board.colours) != COLOUR_SETS:
+        found = ", ".join(board.colours)
+        raise InputError(f"the streets must form {COLOUR_SETS} sets, but they form these: {found}")
+    for name, times in Counter(letters(deed.name) for deed in board.deeds).items():
+        if times > 1:
+            twin = next(deed.name for deed in board.deeds if letters(deed.name) == name)
+            raise InputError(f"two deeds are called {twin}")
+
+
+def _check_square(square: Square) -> None:
+    name, is_street = square.name, square.kind == "street"
+    if len(square.rent) != _RENTS.get(square.kind, 0):
+        needed = _RENTS.get(square.kind, "no")
+        raise InputError(f"{name}, a {square.kind}, takes {needed} rents, not {len(square.rent)}")
+    if bool(square.set) != is_street or bool(square.house) != is_street:
+        raise InputError(f"{name}: every street, and nothing else, has a `set` and a `house` price")
+    if square.has_deed and square.price < _LEAST_PRICE:
+        raise InputError(f"{name} needs a price of at least ${_LEAST_PRICE}")
+    if square.price and not square.has_deed and square.kind != "tax":
+        raise InputError(f"{name}, of kind {square.kind}, takes no price")
+    words = name.lower().split()
+    misread = "+" in name or "for" in words or letters(name) in ("nothing", "jailcard")
+    if square.has_deed and (misread or not any(letter.isalpha() for letter in name)):
+        raise InputError(f"a deed can't be called {name!r}: an offer in a record would be misread")
+
+
+def _check_deck(board: Board, name: str, cards: tuple[Card, ...]) -> None:
+    if len(cards) != DECK_SIZE:
+        raise InputError(f"{name} must hold {DECK_SIZE} cards, not {len(cards)}")
+    effects = Counter(card.effect for card in cards)
+    if effects["jail_card"] != 1 or effects["back"] > 1:
+        raise InputError(f"{name} must hold one jail_card, and at most one card that goes back")
+    for card in cards:
+        if bool(card.to) != (card.effect == "advance"):
+            raise InputError(f"{name} card {card.id}: `to` goes with the effect advance, and only it")
+        if card.to and board.squares[board.find_square(card.to)].kind in ("chance", "chest"):
+            raise InputError(f"{name} card {card.id} may not advance to another card square")
+        if card.effect == "back" and not 0 < card.amount < SQUARES:
+            raise InputError(f"{name} card {card.id} must go back 1 to {SQUARES - 1} squares")
+        if any(other.id == card.id and other != card for other in cards):
+            raise InputError(f"{name} has two different cards with the id {card.id}")

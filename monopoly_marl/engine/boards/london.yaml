@@ -1,0 +1,60 @@
+# The London board. Its prices and rents are the US board's, and so is its Community Chest.
+squares:
+  - {name: GO, kind: go}
+  - {name: Old Kent Road, set: brown, price: 60, house: 50, rent: [2, 10, 30, 90, 160, 250]}
+  - {name: Community Chest, kind: chest}
+  - {name: Whitechapel Road, set: brown, price: 60, house: 50, rent: [4, 20, 60, 180, 320, 450]}
+  - {name: Income Tax, kind: tax, price: 200}
+  - {name: King's Cross Station, kind: railroad, price: 200, rent: [25, 50, 100, 200]}
+  - {name: The Angel Islington, set: light blue, price: 100, house: 50, rent: [6, 30, 90, 270, 400, 550]}
+  - {name: Chance, kind: chance}
+  - {name: Euston Road, set: light blue, price: 100, house: 50, rent: [6, 30, 90, 270, 400, 550]}
+  - {name: Pentonville Road, set: light blue, price: 120, house: 50, rent: [8, 40, 100, 300, 450, 600]}
+  - {name: Jail, kind: jail}
+  - {name: Pall Mall, set: pink, price: 140, house: 100, rent: [10, 50, 150, 450, 625, 750]}
+  - {name: Electric Company, kind: utility, price: 150, rent: [4, 10]}
+  - {name: Whitehall, set: pink, price: 140, house: 100, rent: [10, 50, 150, 450, 625, 750]}
+  - {name: Northumberland Avenue, set: pink, price: 160, house: 100, rent: [12, 60, 180, 500, 700, 900]}
+  - {name: Marylebone Station, kind: railroad, price: 200, rent: [25, 50, 100, 200]}
+  - {name: Bow Street, set: orange, price: 180, house: 100, rent: [14, 70, 200, 550, 750, 950]}
+  - {name: Community Chest, kind: chest}
+  - {name: Marlborough Street, set: orange, price: 180, house: 100, rent: [14, 70, 200, 550, 750, 950]}
+  - {name: Vine Street, set: orange, price: 200, house: 100, rent: [16, 80, 220, 600, 800, 1000]}
+  - {name: Free Parking, kind: parking}
+  - {name: Strand, set: red, price: 220, house: 150, rent: [18, 90, 250, 700, 875, 1050]}
+  - {name: Chance, kind: chance}
+  - {name: Fleet Street, set: red, price: 220, house: 150, rent: [18, 90, 250, 700, 875, 1050]}
+  - {name: Trafalgar Square, set: red, price: 240, house: 150, rent: [20, 100, 300, 750, 925, 1100]}
+  - {name: Fenchurch Street Station, kind: railroad, price: 200, rent: [25, 50, 100, 200]}
+  - {name: Leicester Square, set: yellow, price: 260, house: 150, rent: [22, 110, 330, 800, 975, 1150]}
+  - {name: Coventry Street, set: yellow, price: 260, house: 150, rent: [22, 110, 330, 800, 975, 1150]}
+  - {name: Water Works, kind: utility, price: 150, rent: [4, 10]}
+  - {name: Piccadilly, set: yellow, price: 280, house: 150, rent: [24, 120, 360, 850, 1025, 1200]}
+  - {name: Go to Jail, kind: go_to_jail}
+  - {name: Regent Street, set: green, price: 300, house: 200, rent: [26, 130, 390, 900, 1100, 1275]}
+  - {name: Oxford Street, set: green, price: 300, house: 200, rent: [26, 130, 390, 900, 1100, 1275]}
+  - {name: Community Chest, kind: chest}
+  - {name: Bond Street, set: green, price: 320, house: 200, rent: [28, 150, 450, 1000, 1200, 1400]}
+  - {name: Liverpool Street Station, kind: railroad, price: 200, rent: [25, 50, 100, 200]}
+  - {name: Chance, kind: chance}
+  - {name: Park Lane, set: dark blue, price: 350, house: 200, rent: [35, 175, 500, 1100, 1300, 1500]}
+  - {name: Super Tax, kind: tax, price: 100}
+  - {name: Mayfair, set: dark blue, price: 400, house: 200, rent: [50, 200, 600, 1400, 1700, 2000]}
+
+chance:
+  - {id: go, effect: advance, to: GO}
+  - {id: mayfair, effect: advance, to: Mayfair}
+  - {id: trafalgar, effect: advance, to: Trafalgar Square}
+  - {id: pall_mall, effect: advance, to: Pall Mall}
+  - {id: kings_cross, effect: advance, to: King's Cross Station}
+  - {id: nearest_railroad, effect: nearest_railroad}
+  - {id: nearest_railroad, effect: nearest_railroad}
+  - {id: nearest_utility, effect: nearest_utility}
+  - {id: back_three, effect: back, amount: 3}
+  - {id: jail, effect: jail}
+  - {id: jail_card, effect: jail_card}
+  - {id: dividend, effect: collect, amount: 50}
+  - {id: building_loan, effect: collect, amount: 150}
+  - {id: speeding, effect: pay, amount: 15}
+  - {id: chairman, effect: pay_each, amount: 50}
+  - {id: general_repairs, effect: repairs, amount: 25, hotel: 100}
