@@ -3,8 +3,9 @@ defaults:
   - rules: official
   - _self_
 
-players: [fp_a, fp_b, fp_c, random]   # bot names and policy folders
+players: [fp_a, fp_b, fp_c, random]   # bot names, policy folders, import paths of Python bots
 seats: null           # null: one for each player, up to four; bots alone can fill up to ten
 games: 2000           # each deal of dice and cards is played once in every rotation of the seats
 seed: 0               # no seed here gives games that training or its evaluations played
+save_games: 0         # keep this many games as records, in OUT/games; true keeps them all
 out: runs/evaluate

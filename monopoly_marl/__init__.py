@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 _PUBLIC = {
     "monopoly_v0": "monopoly_v0",
+    "gym_v0": "gym_v0",
+    "Game": "game.game",
     "load_policy": "models.policy_files",
     "Reward": "env.rewards",
     "Features": "env.interface",
@@ -16,13 +18,23 @@ _PUBLIC = {
     "IllegalMoveError": "errors",
 }
 
-__all__ = ["Features", "IllegalMoveError", "InputError", "Reward", "load_policy", "monopoly_v0"]
+__all__ = [
+    "Features",
+    "Game",
+    "IllegalMoveError",
+    "InputError",
+    "Reward",
+    "gym_v0",
+    "load_policy",
+    "monopoly_v0",
+]
 
 if TYPE_CHECKING:
-    from monopoly_marl import monopoly_v0
+    from monopoly_marl import gym_v0, monopoly_v0
     from monopoly_marl.env.interface import Features
     from monopoly_marl.env.rewards import Reward
     from monopoly_marl.errors import IllegalMoveError, InputError
+    from monopoly_marl.game.game import Game
     from monopoly_marl.models.policy_files import load_policy
 
 

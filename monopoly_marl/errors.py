@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 MOST_CHOICES_SHOWN = 12
 
@@ -14,13 +15,20 @@ class IllegalMoveError(InputError):
     """A move breaks a rule. The game is as it was before the move."""
 
 
+def check_seed(seed: object) -> int:
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
+        raise InputError(f"a seed is a whole number from 0 to 2**63 - 1, not {seed!r}")
+    return int(seed)
+
+
 def unknown(what: str, name: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among `choices`, with the nearest one that is."""
     valid = list(choices)
-    message = f"unknown {what} {name!r}"
-    nearest = get_close_matches(str(name).lower(), valid, n=1, cutoff=0.5)
+    message = f"unknown {what} {name!r:.100}"
+    lowered = {choice.lower(): choice for choice in valid}
+    nearest = get_close_matches(str(name).lower()[:100], lowered, n=1, cutoff=0.5)
     if nearest:
-        message += f"; did you mean {nearest[0]!r}?"
+        message += f"; did you mean {lowered[nearest[0]]!r}?"
     if valid and (not nearest or len(valid) <= MOST_CHOICES_SHOWN):
         message += f" (choices: {', '.join(valid)})"
     return InputError(message)

@@ -3,7 +3,7 @@
     env = monopoly_v0.env(rules="official", observation="full", actions="full")
 
 Arguments
-    rules: a name in conf/rules/, a YAML file, or a mapping such as {"name": "official", "salary": 0}.
+    rules: a name in conf/rules/, a YAML file, or a mapping like {"name": "official", "salary": 0}.
     observation: "full", or "compact" for the 240 numbers of Bonjour et al. 2022.
     actions: "full", or "paper" for their 2,922 ids. Those hold no bids, so a fixed rule bids.
     reward: "win", "paper", a mapping with a `_target_`, or a `Reward`.

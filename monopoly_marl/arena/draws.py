@@ -16,8 +16,21 @@ class Purpose(IntEnum):
     EVALUATION = 4
 
 
+def draw_lineups(
+    who: np.random.Generator, where: np.random.Generator, count: int, pool: int, seats: int
+) -> Array:
+    """[count, seats]: entrant 0 against entrants 1 to `pool`, in random order.
+
+    A pool that just fills the table sits one each. Otherwise every other seat draws from it.
+    """
+    lineups = np.tile(np.arange(seats), (count, 1))
+    if pool != seats - 1:
+        lineups[:, 1:] = who.integers(1, pool + 1, (count, seats - 1))
+    return where.permuted(lineups, axis=1)
+
+
 class Draws:
-    """Seeds of games, and line-ups of entrant 0 against a pool of entrants 1 to `pool`."""
+    """Seeds and line-ups. The nth of each doesn't depend on how many are drawn at a time."""
 
     def __init__(self, purpose: Purpose, seed: int, pool: int, seats: int, *stream: int) -> None:
         sequence = np.random.SeedSequence(seed, spawn_key=(purpose, *stream))
@@ -28,11 +41,7 @@ class Draws:
         return self._seeds.integers(2**63, size=count)
 
     def lineups(self, count: int) -> Array:
-        """[count, seats], in random order. A pool that just fills the table sits one each."""
-        lineups = np.tile(np.arange(self.seats), (count, 1))
-        if self.pool != self.seats - 1:
-            lineups[:, 1:] = self._pool.integers(1, self.pool + 1, (count, self.seats - 1))
-        return self._order.permuted(lineups, axis=1)
+        return draw_lineups(self._pool, self._order, count, self.pool, self.seats)
 
     def rotations(self, games: int) -> tuple[Array, Array]:
         """Seeds and line-ups in which each deal is played once in every rotation of the seats."""

@@ -3,13 +3,17 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from monopoly_marl.arena.draws import Draws, Purpose
 from monopoly_marl.arena.intervals import clustered_interval
-from monopoly_marl.arena.players import Entrant, as_players, policies_among
+from monopoly_marl.arena.players import Entrant, as_players, choose_actions, policies_among
+from monopoly_marl.arena.saving import rebuild, save_game
+from monopoly_marl.bots.roster import Bot
 from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.moves import Move
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.batched import BatchedEnv
 
@@ -46,13 +50,25 @@ def play_match(
     seed: int,
     purpose: Purpose = Purpose.EVALUATION,
     on_progress: Callable[[int], None] = lambda finished: None,
+    save: tuple[int, Path] | None = None,
 ) -> MatchResult:
-    """The first entrant against the rest as a pool (see `Draws`), seats rotated over each deal."""
+    """The first entrant against the rest as a pool (see `Draws`), seats rotated over each deal.
+
+    `save` is how many of the games to keep as records, and the folder for them.
+    """
     seeds, lineups = Draws(purpose, seed, len(entrants) - 1, seats).rotations(games)
+    kept, folder = save or (0, Path())
+    journals: list[list[Move]] = [[] for _ in range(min(kept, games))]
     _warm_up(rules, entrants, seats)
     started = time.process_time()
-    outcomes = play_games(rules, entrants, seeds, lineups, on_progress)
+    outcomes = play_games(rules, entrants, seeds, lineups, on_progress, journals)
     cpu_seconds = time.process_time() - started
+    for game, journal in enumerate(journals):
+        seated = as_players([entrants[place] for place in lineups[game]])
+        transcript = rebuild(rules, seeds[game], seated, journal)
+        save_game(
+            transcript, [names[place] for place in lineups[game]], folder / f"{game + 1:05}.yaml"
+        )
     return MatchResult(
         games=games,
         rolls=int(outcomes["rolls"].sum()),
@@ -73,9 +89,13 @@ def play_games(
     seeds: Array,
     lineups: Array,
     on_progress: Callable[[int], None] = lambda finished: None,
+    journals: Sequence[list[Move]] = (),
     at_once: int = GAMES_AT_ONCE,
 ) -> dict[str, Array]:
-    """Play a game for each seed and line-up. The result has some fields of each final state."""
+    """Play a game for each seed and line-up. The result has some fields of each final state.
+
+    The first games' moves are added to `journals` (see `BatchedEnv.journals`).
+    """
     games, seats = lineups.shape
     env = BatchedEnv(rules, as_players(entrants), min(at_once, games), seats)
     fields = {name: env.games[name] for name in ("rolls", "this_round", "capped")}
@@ -87,9 +107,11 @@ def play_games(
     started = 0
     while started < games or len(playing):
         if len(playing):
-            env.step(playing, _choose(env, entrants, playing))
+            env.step(playing, choose_actions(env, policies_among(entrants), playing))
         if len(free := free[: games - started]):
             game_in[free] = np.arange(started, started + len(free))
+            for row in free[game_in[free] < len(journals)]:
+                env.journals[row] = journals[game_in[row]]
             env.reset(free, seeds[game_in[free]], lineups[game_in[free]])
             started += len(free)
             playing = np.concatenate([playing, free])
@@ -97,25 +119,20 @@ def play_games(
         free, playing = playing[over], playing[~over]
         for name, field in fields.items():
             outcomes[name][game_in[free]] = field[free]
+        for row in env.journals.keys() & set(free) if env.journals else ():
+            del env.journals[row]
         on_progress(started - len(playing))
     return outcomes
 
 
-def _choose(env: BatchedEnv, entrants: Sequence[Entrant], rows: Array) -> Array:
-    actions, deciders = np.zeros(len(rows), np.int64), env.deciders(rows)
-    for place, policy in policies_among(entrants).items():
-        if (theirs := deciders == place).any():
-            actions[theirs] = policy.decide(env, rows[theirs]).action
-    return actions
-
-
 def _warm_up(rules: Ruleset, entrants: Sequence[Entrant], seats: int) -> None:
     """Load or compile the kernels, which is no part of the time spent playing."""
-    env, row = BatchedEnv(rules, as_players(entrants), 1, seats), np.zeros(1, np.int64)
-    for place in (0, *policies_among(entrants)):
+    row = np.zeros(1, np.int64)
+    env = BatchedEnv(rules, [*as_players(entrants), Bot.FP_A], 1, seats)
+    for place in (len(entrants), *policies_among(entrants)):
         env.reset(row, row, np.full((1, seats), place))
         if not env.is_over(row)[0]:
-            env.step(row, _choose(env, entrants, row))
+            env.step(row, choose_actions(env, policies_among(entrants), row))
 
 
 def _standing(name: str, held: Array, outcomes: dict[str, Array]) -> Standing:

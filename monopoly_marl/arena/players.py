@@ -1,45 +1,68 @@
-"""Players by name: bots, and saved policies. torch is imported only if one is a policy."""
+"""Players by name: bots, Python bots and saved policies. torch is imported only for a policy."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
+
 from monopoly_marl.bots.roster import BOTS, Bot
-from monopoly_marl.env.batched import Player
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.env.batched import BatchedEnv, Player, Scripted
 from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.game.python_bots import PythonBot
 
 if TYPE_CHECKING:
     from monopoly_marl.models.policy import Policy
 
-Entrant: TypeAlias = "Bot | Policy"
+Entrant: TypeAlias = "Bot | Scripted | Policy"
+
+
+def is_policy_name(name: str) -> bool:
+    return name.lower() not in BOTS and Path(name).expanduser().exists()
 
 
 def check_names(names: Sequence[str]) -> None:
-    """Refuse an unknown bot or a missing folder, without the wait for loading anything."""
+    """Refuse an unknown bot or a missing folder, without the wait for torch."""
     for name in names:
-        if name.lower() not in BOTS and not Path(name).expanduser().exists():
-            if "/" in name:
-                raise InputError(f"the policy folder {name} doesn't exist")
-            raise unknown("bot", name, BOTS)
+        if not is_policy_name(name):
+            _load(name)
 
 
 def load_entrants(names: Sequence[str]) -> list[Entrant]:
     check_names(names)
-    loaded = {name: _load(name) for name in set(names)}
+    loaded = {name: _load(name) for name in dict.fromkeys(names)}
     return [loaded[name] for name in names]
 
 
 def _load(name: str) -> Entrant:
+    if is_policy_name(name):
+        from monopoly_marl.models.policy_files import load_policy
+
+        return load_policy(name)
     if name.lower() in BOTS:
         return BOTS[name.lower()]
-    from monopoly_marl.models.policy_files import load_policy
-
-    return load_policy(name)
+    if "/" in name:
+        raise InputError(f"the policy folder {name} doesn't exist")
+    if "." in name or ":" in name:
+        return PythonBot(name)
+    raise unknown("bot", name, BOTS)
 
 
 def as_players(entrants: Sequence[Entrant]) -> list[Player]:
-    return [entrant if isinstance(entrant, Bot) else entrant.interface for entrant in entrants]
+    return [each if isinstance(each, Bot | Scripted) else each.interface for each in entrants]
 
 
-def policies_among(entrants: Sequence[Entrant]) -> dict[int, "Policy"]:
-    return {place: each for place, each in enumerate(entrants) if not isinstance(each, Bot)}
+def policies_among(entrants: Sequence[Entrant], first: int = 0) -> dict[int, "Policy"]:
+    """The policies, by their places counted from `first`."""
+    numbered = enumerate(entrants, first)
+    return {place: each for place, each in numbered if not isinstance(each, Bot | Scripted)}
+
+
+def choose_actions(env: BatchedEnv, policies: dict[int, "Policy"], rows: Array) -> Array:
+    """Each row's action, from the policy that decides there."""
+    actions, deciders = np.zeros(len(rows), np.int64), env.deciders(rows)
+    for place, policy in policies.items():
+        if (theirs := deciders == place).any():
+            actions[theirs] = policy.decide(env, rows[theirs]).action
+    return actions

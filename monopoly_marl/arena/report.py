@@ -43,7 +43,9 @@ def plot_standings(result: MatchResult, path: Path) -> None:
     wins = [100 * player.win_rate for player in players]
     reach = [[100 * abs(p.ci95[end] - p.win_rate) for p in players] for end in (0, 1)]
     axes.barh(places, wins, xerr=reach, color="#a9c6ea", capsize=3, label="at the cap")
-    axes.barh(places, [100 * p.outright_win_rate for p in players], color="#1f63b5", label="outright")
+    axes.barh(
+        places, [100 * p.outright_win_rate for p in players], color="#1f63b5", label="outright"
+    )
     axes.axvline(100 / len(players), color="grey", linestyle=":", label="par")
     axes.set_yticks(places, [player.name[-40:] for player in players], parse_math=False)
     axes.set_xlabel(f"Wins in {result.games:,} games (%), with 95% intervals")

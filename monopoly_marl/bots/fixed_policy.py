@@ -72,7 +72,7 @@ def _visit(game: GameState, rules: Rules, favoured: int) -> Move:
 
 @kernel
 def _buy(game: GameState, rules: Rules, favoured: int) -> Move:
-    """Buy while the reserve is left. For a set or a favourite, spend it, and give up lesser deeds."""
+    """Buy while the reserve is left. For a set or a favourite, give up lesser deeds too."""
     seat, deed = game.actor, game.deed
     short = rules.price[deed] - game.cash[seat]
     wanted = completes_set(game, seat, deed) or has(favoured, deed)
@@ -108,7 +108,7 @@ def _offer(game: GameState, rules: Rules, favoured: int) -> Move:
 
 @kernel
 def _sale(game: GameState, rules: Rules, other: int, loose: int) -> Move:
-    """Offer a deed that completes the buyer's set at a premium, else one that helps them, at par."""
+    """Offer a deed that completes the buyer's set, at a premium; else one of a set begun."""
     deed = cheapest(rules, loose & game.completing[other])
     percent = SET_PRICE
     if deed == NO_DEED:

@@ -14,6 +14,8 @@ from monopoly_marl.files import read_yaml
 COMMANDS = {
     "train": "Train a policy. The same command again resumes.",
     "evaluate": "Play bots and policies at one table, and report their win rates.",
+    "replay": "Play a game record, tell it in words, and give the position that it ends in.",
+    "analyze": "Study the game: where rolls end, exactly and in real play.",
 }
 _INTERRUPTED = 130
 

@@ -5,13 +5,16 @@ from rich.console import Console
 from monopoly_marl.arena.players import check_names
 from monopoly_marl.arena.report import standings_table
 from monopoly_marl.config.train import TrainConfig as Config
+from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.rewards import load_reward
 from monopoly_marl.training.run_folder import RunFolder
 
 
 def run(config: Config) -> int:
+    # Whatever can be refused without waiting for torch.
     check_names(config.opponents.bots)
     load_reward(config.reward)
+    Ruleset(config.rules)
     folder = RunFolder(config)
     console = Console(highlight=False, markup=False, soft_wrap=True)
     with folder.claimed():
@@ -21,7 +24,9 @@ def run(config: Config) -> int:
 
         training = Run(folder, console)
         if signal := training.train():
-            console.print(f"Saved at {training.progress.samples:,} samples. The same command resumes.")
+            console.print(
+                f"Saved at {training.progress.samples:,} samples. The same command resumes."
+            )
             return 128 + signal
         match = training.report()
 

@@ -1,4 +1,4 @@
-"""A command's config: Hydra composes the groups, then a user's file and overrides are laid on top."""
+"""A command's config: Hydra composes the groups, and a user's file and overrides go on top."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -50,7 +50,9 @@ class _Layers:
 
     def __init__(self, command: str, folder: Path | None) -> None:
         self.command, self.folder = command, folder
-        self.defaults = _selections(read_yaml(CONF / f"{command}.yaml")["defaults"], command)
+        self.defaults = _selections(
+            read_yaml(CONF / f"{command}.yaml").get("defaults", []), command
+        )
         self.options = {group: option_names(group) for group in self.defaults}
         for path in folder.iterdir() if folder else ():
             if names := option_names(path.name, path.parent):

@@ -2,12 +2,17 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import Count, Whole, schema
 
-Games = Annotated[Count, Field(le=10**7)]
+MAX_GAMES = 10**7
+Games = Annotated[Count, Field(le=MAX_GAMES)]
+
+
+def _all_or_none(value: object) -> object:
+    return MAX_GAMES * value if isinstance(value, bool) else value
 
 
 @schema
@@ -17,6 +22,7 @@ class EvaluateConfig:
     seats: Count | None
     games: Games
     seed: Whole
+    save_games: Annotated[Whole, BeforeValidator(_all_or_none)]
     out: str
 
     def __post_init__(self) -> None:

@@ -21,33 +21,31 @@ def _has_target(plugin: dict[str, Any]) -> dict[str, Any]:
 Plugin = Annotated[dict[str, Any], AfterValidator(_has_target)]
 
 
-def find_class(path: str, base: type[T], key: str) -> type[T]:
-    """The class at an import path. It must be a `base`, so a stored config can call nothing else."""
-    module_name, _, class_name = path.replace(":", ".").rpartition(".")
+def import_member(path: str, key: str) -> Any:
+    """What an import path names, written as module.name or module:name. `key` is for errors."""
+    module_name, _, name = path.replace(":", ".").rpartition(".")
     if not module_name or not all(part.isidentifier() for part in module_name.split(".")):
         raise InputError(f"{key} must be an import path such as my_file.MyClass, not {path!r}")
     try:
         module = importlib.import_module(module_name)
-    except ImportError as error:
-        raise InputError(
-            f"{key}: cannot import {module_name} ({error}); "
-            "keep its file in the working folder, or its folder on PYTHONPATH"
-        ) from None
-    classes = {
-        name: member
-        for name, member in inspect.getmembers(module, inspect.isclass)
-        if issubclass(member, base) and member is not base
-    }
-    if class_name in classes:
-        return classes[class_name]
-    if hasattr(module, class_name):
-        raise InputError(f"{key}: {path} is not a subclass of {base.__name__}")
-    raise unknown(f"class of {module_name} for {key}", class_name, classes)
+    except (ImportError, SyntaxError) as error:
+        missing = isinstance(error, ImportError) and module_name.startswith(error.name or "?")
+        hint = "; keep its file in the working folder, or its folder on PYTHONPATH" * missing
+        raise InputError(f"{key} {path}: cannot import {module_name} ({error}){hint}") from None
+    if not hasattr(module, name):
+        own = [n for n, m in vars(module).items() if getattr(m, "__module__", None) == module_name]
+        raise unknown(f"name in {module_name}, for {key},", name, own)
+    return getattr(module, name)
 
 
 def build_plugin(plugin: Mapping[str, Any], base: type[T], key: str, *given: Any) -> T:
     """An instance of `_target_`, from the arguments `given` and then the plug-in's other keys."""
-    cls = find_class(plugin["_target_"], base, f"{key}._target_")
+    cls = import_member(plugin["_target_"], f"{key}._target_")
+    # Checked before the call, so that a stored config can't be made to call anything else.
+    if not inspect.isclass(cls) or not issubclass(cls, base) or inspect.isabstract(cls):
+        raise InputError(
+            f"{key}: {plugin['_target_']} is not a complete subclass of {base.__name__}"
+        )
     arguments = {name: value for name, value in plugin.items() if name != "_target_"}
     signature = inspect.signature(cls)
     try:

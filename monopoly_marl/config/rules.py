@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from monopoly_marl.config.options import Choice, is_file_name, read_option
-from monopoly_marl.config.validation import Count, Fraction, Money, Whole, schema, validate
+from monopoly_marl.config.validation import AnyCase, Count, Fraction, Money, Whole, schema, validate
 from monopoly_marl.files import read_typed
 
 
@@ -35,19 +35,19 @@ class RulesConfig:
     doubles_throw_again: bool
     jail_fine: Money
     jail_throws: Annotated[Whole, Field(le=100)]
-    cards: Literal["shuffled", "with_replacement"]
+    cards: Annotated[Literal["shuffled", "with_replacement"], AnyCase]
     jail_card_price: Money
 
     colour_sets: bool
-    building: Literal["any_time", "on_landing"]
+    building: Annotated[Literal["any_time", "on_landing"], AnyCase]
     mortgages: bool
     auctions: bool
     houses: Annotated[Whole, Field(le=1000)]
     hotels: Annotated[Whole, Field(le=1000)]
     mortgage_interest: Fraction
-    trading: Literal["free", "unmortgaged", "at_price", "none"]
+    trading: Annotated[Literal["free", "unmortgaged", "at_price", "none"], AnyCase]
     bank_buys_at: Fraction
-    bankrupt_deeds: Literal["creditor", "bank"]
+    bankrupt_deeds: Annotated[Literal["creditor", "bank"], AnyCase]
     creditor_paid_in_full: bool
 
     max_rounds: Annotated[Count, Field(le=10**6)]

@@ -22,7 +22,7 @@ def _number(value: object) -> object:
     return value
 
 
-def _amount(value: object) -> object:
+def read_amount(value: object) -> object:
     """Money as people write it: 1500, "$1,500" or "1 500". A comma must mark thousands."""
     if not isinstance(value, str):
         return _number(value)
@@ -31,12 +31,17 @@ def _amount(value: object) -> object:
     return head + "".join(thousands) if all(len(part) == 3 for part in thousands) else text
 
 
+def _word(value: object) -> object:
+    return "_".join(value.lower().split()) if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(_word)
 Whole = Annotated[int, BeforeValidator(_number), Field(ge=0, lt=2**63)]
 Count = Annotated[int, BeforeValidator(_number), Field(ge=1, le=10**15)]
 Real = Annotated[float, BeforeValidator(_number), Field(ge=0, allow_inf_nan=False)]
 Positive = Annotated[float, BeforeValidator(_number), Field(gt=0, allow_inf_nan=False)]
 Fraction = Annotated[float, BeforeValidator(_number), Field(ge=0, le=1)]
-Money = Annotated[int, BeforeValidator(_amount), Field(ge=0, le=MAX_MONEY)]
+Money = Annotated[int, BeforeValidator(read_amount), Field(ge=0, le=MAX_MONEY)]
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)

@@ -32,7 +32,10 @@ def first(members: int) -> int:
 
 def each(members: int) -> Iterator[int]:
     """The members, lowest first."""
-    return (member for member in range(64) if has(members, member))
+    members = int(members)
+    while members:
+        yield (members & -members).bit_length() - 1
+        members &= members - 1
 
 
 class _Members(types.SimpleIteratorType):
@@ -78,7 +81,9 @@ def _compile_as(function: Callable[..., Any], result: Any, emit: Callable[..., A
 
 
 _compile_as(only, types.int64, lambda ir, member: ir.shl(member.type(1), member))
-_compile_as(has, types.boolean, lambda ir, word, member: ir.trunc(ir.lshr(word, member), cgutils.bool_t))
+_compile_as(
+    has, types.boolean, lambda ir, word, member: ir.trunc(ir.lshr(word, member), cgutils.bool_t)
+)
 _compile_as(count, types.int64, lambda ir, word: ir.ctpop(word))
 _compile_as(first, types.int64, _lowest_bit)
 _compile_as(each, _Members(), _start_members)

@@ -3,9 +3,11 @@
 from collections import Counter
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Annotated, Literal
 
-from monopoly_marl.config.validation import Money, schema
+from pydantic import AfterValidator
+
+from monopoly_marl.config.validation import AnyCase, Money, schema
 from monopoly_marl.errors import InputError, unknown
 
 SQUARES = 40
@@ -35,7 +37,7 @@ class Kind(IntEnum):
 
 
 class Effect(IntEnum):
-    """What a card does."""
+    """What a card does. The first five move the token."""
 
     ADVANCE = 0
     NEAREST_RAILROAD = 1
@@ -50,14 +52,20 @@ class Effect(IntEnum):
     REPAIRS = 10
 
 
+_KindName = Literal[
+    "street", "railroad", "utility", "chance", "chest", "tax", "go", "jail", "parking", "go_to_jail"
+]
+_EffectName = Literal[
+    "advance", "nearest_railroad", "nearest_utility", "back", "jail", "jail_card",
+    "collect", "pay", "collect_each", "pay_each", "repairs",
+]  # fmt: skip
+
+
 @schema
 class Square:
-    name: str
-    kind: Literal[
-        "street", "railroad", "utility", "chance", "chest",
-        "tax", "go", "jail", "parking", "go_to_jail",
-    ] = "street"  # fmt: skip
-    set: str = ""
+    name: Annotated[str, AfterValidator(lambda name: " ".join(name.split()))]
+    kind: Annotated[_KindName, AnyCase] = "street"
+    set: Annotated[str, AnyCase] = ""
     price: Money = 0
     house: Money = 0
     rent: tuple[Money, ...] = ()
@@ -69,11 +77,8 @@ class Square:
 
 @schema
 class Card:
-    id: str
-    effect: Literal[
-        "advance", "nearest_railroad", "nearest_utility", "back", "jail", "jail_card",
-        "collect", "pay", "collect_each", "pay_each", "repairs",
-    ]  # fmt: skip
+    id: Annotated[str, AnyCase]
+    effect: Annotated[_EffectName, AnyCase]
     to: str = ""
     amount: Money = 0
     hotel: Money = 0

@@ -44,10 +44,6 @@ def _build(content: dict[str, Any]) -> Board:
     for deck in ("chance", "chest"):
         if deck not in content:
             content[deck] = _standard_deck(deck)
-    for entries in content.values():
-        for entry in entries if isinstance(entries, list) else ():
-            if isinstance(entry, dict):
-                _tidy_entry(entry)
     board = validate(Board, content, "board")
     try:
         _check_squares(board)
@@ -65,13 +61,6 @@ def _standard_deck(deck: str) -> list[dict[str, Any]]:
         plain(card) | {"to": str(us.find_square(card.to)) if card.to else ""}
         for card in getattr(us, deck)
     ]
-
-
-def _tidy_entry(entry: dict[str, Any]) -> None:
-    for key, value in entry.items():
-        if isinstance(value, str):
-            is_word = key in ("kind", "effect", "id", "set")
-            entry[key] = "_".join(value.lower().split()) if is_word else " ".join(value.split())
 
 
 def _check_squares(board: Board) -> None:
@@ -119,7 +108,9 @@ def _check_deck(board: Board, name: str, cards: tuple[Card, ...]) -> None:
         raise InputError(f"{name} must hold one jail_card, and at most one card that goes back")
     for card in cards:
         if bool(card.to) != (card.effect == "advance"):
-            raise InputError(f"{name} card {card.id}: `to` goes with the effect advance, and only it")
+            raise InputError(
+                f"{name} card {card.id}: `to` goes with the effect advance, and only it"
+            )
         if card.to and board.squares[board.find_square(card.to)].kind in ("chance", "chest"):
             raise InputError(f"{name} card {card.id} may not advance to another card square")
         if card.effect == "back" and not 0 < card.amount < SQUARES:

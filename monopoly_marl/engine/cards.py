@@ -46,14 +46,12 @@ def apply_card(game: GameState, rules: Rules, card: int) -> None:
     put_under_deck(game, deck, card)
     game.stage = Stage.LANDED
     match effect:
-        case Effect.ADVANCE:
-            move_forward(game, rules, (amount - game.square[roller] - 1) % SQUARES + 1)
-        case Effect.NEAREST_RAILROAD | Effect.NEAREST_UTILITY:
-            kind = Kind.RAILROAD if effect == Effect.NEAREST_RAILROAD else Kind.UTILITY
-            move_forward(game, rules, _distance_to(rules, game.square[roller], kind))
-            game.sent_by_card = True
+        case Effect.ADVANCE | Effect.NEAREST_RAILROAD | Effect.NEAREST_UTILITY:
+            here = game.square[roller]
+            move_forward(game, rules, (destination(rules, deck, card, here) - here) % SQUARES)
+            game.sent_by_card = effect != Effect.ADVANCE
         case Effect.BACK:
-            game.square[roller] = (game.square[roller] - amount) % SQUARES
+            game.square[roller] = destination(rules, deck, card, game.square[roller])
             game.stage = Stage.LAND
         case Effect.JAIL:
             send_to_jail(game, rules)
@@ -73,8 +71,14 @@ def apply_card(game: GameState, rules: Rules, card: int) -> None:
 
 
 @kernel
-def _distance_to(rules: Rules, square: int, kind: int) -> int:
-    squares = 1
-    while rules.kind[(square + squares) % SQUARES] != kind:
-        squares += 1
-    return squares
+def destination(rules: Rules, deck: int, card: int, square: int) -> int:
+    """Where a card that advances or goes back sends a token from `square`."""
+    effect, amount = rules.effect[deck, card], rules.amount[deck, card]
+    if effect == Effect.ADVANCE:
+        return amount
+    if effect == Effect.BACK:
+        return (square - amount) % SQUARES
+    kind = Kind.RAILROAD if effect == Effect.NEAREST_RAILROAD else Kind.UTILITY
+    while rules.kind[square] != kind:
+        square = (square + 1) % SQUARES
+    return square

@@ -84,7 +84,7 @@ def bankruptcy_refusal(game: GameState, rules: Rules) -> Refusal:
 
 @kernel
 def go_bankrupt(game: GameState, rules: Rules) -> None:
-    """Buildings go to the bank at half price. The creditor gets the cash, and as a rule the rest."""
+    """Buildings go to the bank at half price. The cash, and as a rule the rest, is inherited."""
     debtor = game.debtor
     heir = BANK if rules.bankrupt_to_bank or game.creditor == POT else game.creditor
     for deed in each(game.deeds[debtor] & game.built_on):

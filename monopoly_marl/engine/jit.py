@@ -56,7 +56,11 @@ class _Announcer(event.Listener):
     def on_start(self, compiling: event.Event) -> None:
         if compiling.data["dispatcher"].__module__.startswith("monopoly_marl."):
             event.unregister("numba:compile", self)
-            print("Compiling the game engine. This happens once.", file=sys.stderr, flush=True)
+            print(
+                "Compiling the game engine, and keeping it for next time.",
+                file=sys.stderr,
+                flush=True,
+            )
 
     def on_end(self, compiling: event.Event) -> None:
         pass

@@ -1,7 +1,7 @@
 """Running a game: start it, play its moves, and settle its throws and draws."""
 
 from monopoly_marl.engine.agenda import advance
-from monopoly_marl.engine.auction import open_house_auction, place_bid
+from monopoly_marl.engine.auction import open_house_auction, place_bid, redraw_bids
 from monopoly_marl.engine.bits import only
 from monopoly_marl.engine.board import DEEDS
 from monopoly_marl.engine.building import build, sell_building
@@ -44,6 +44,17 @@ def lay_out(game: GameState, rules: Rules, seats: int, seed: int) -> None:
     shuffle_decks(game)
     begin_turn(game, 0)
     ask(game, Phase.PRE_ROLL, 0)
+
+
+@kernel
+def redraw(game: GameState, rules: Rules, seed: int) -> None:
+    """Draw afresh all that no player can see, in a copy that is handed to one to think with."""
+    game.seed = seed
+    for seat in range(game.seats):
+        game.throws[seat] = game.whims[seat] = 0
+    game.draws[0] = game.draws[1] = 0
+    shuffle_decks(game)
+    redraw_bids(game, rules)
 
 
 @large_kernel

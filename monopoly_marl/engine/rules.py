@@ -1,12 +1,13 @@
 """The switches and the board as one record, read at run time: a new rule set compiles nothing."""
 
 import dataclasses
+import functools
 from enum import IntEnum
 from fractions import Fraction
 from math import ceil, floor
-from typing import Annotated, Self
+from typing import Annotated
 
-from monopoly_marl.config.options import Choice
+from monopoly_marl.config.options import Choice, is_file_name
 from monopoly_marl.config.rules import RulesConfig, read_rules
 from monopoly_marl.engine.bits import only
 from monopoly_marl.engine.board import (
@@ -98,12 +99,18 @@ class Ruleset:
         _set_cards(self.record, self.board)
 
     @classmethod
-    def load(cls, choice: Choice) -> Self:
+    def load(cls, choice: Choice) -> "Ruleset":
         """From a name, a YAML file, or a mapping such as `{"name": "official", "salary": 0}`."""
-        return cls(read_rules(choice))
+        is_name = isinstance(choice, str) and not is_file_name(choice)
+        return _shipped(choice) if is_name else cls(read_rules(choice))
 
     def __reduce__(self) -> tuple[type, tuple[RulesConfig]]:
         return type(self), (self.config,)
+
+
+@functools.cache
+def _shipped(name: str) -> Ruleset:
+    return Ruleset(read_rules(name))
 
 
 def _set_switches(rules: Rules, config: RulesConfig) -> None:

@@ -57,7 +57,9 @@ _Row = tuple[int, int, int, int, int]
 
 def _exchanges(top_ups: range) -> list[_Row]:
     ways = product(range(OPPONENTS), range(DEEDS), range(DEEDS), top_ups)
-    return [(Kind.EXCHANGE, to, own, theirs, cash) for to, own, theirs, cash in ways if own != theirs]
+    return [
+        (Kind.EXCHANGE, to, own, theirs, cash) for to, own, theirs, cash in ways if own != theirs
+    ]
 
 
 def _sales_and_purchases(prices: range) -> list[_Row]:

@@ -7,20 +7,20 @@ import gymnasium
 import numpy as np
 from pettingzoo import AECEnv
 
-from monopoly_marl.config.agent import InterfaceConfig, read_hybrid
 from monopoly_marl.config.options import Choice
-from monopoly_marl.config.validation import validate
+from monopoly_marl.engine.board import Board
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import GameState, Phase
 from monopoly_marl.env.action_names import action_name
-from monopoly_marl.env.batched import BatchedEnv, Player
+from monopoly_marl.env.batched import BatchedEnv, Player, as_actions
 from monopoly_marl.env.interface import Interface
 from monopoly_marl.env.masks import unpack
 from monopoly_marl.env.rewards import Reward, load_reward
 from monopoly_marl.env.text import render_text
-from monopoly_marl.errors import IllegalMoveError, InputError, unknown
+from monopoly_marl.errors import IllegalMoveError, check_seed, unknown
 
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 _ROW = np.zeros(1, np.int64)
 
 
@@ -35,12 +35,26 @@ def agent_spaces(interface: Interface) -> tuple[gymnasium.spaces.Dict, gymnasium
     )
 
 
+def render(mode: str | None, game: GameState, board: Board) -> str | Array | None:
+    if mode == "rgb_array":
+        from monopoly_marl.env.picture import render_picture
+
+        return render_picture(game, board)
+    if mode == "ansi":
+        return render_text(game, board)
+    if mode == "human":
+        print(render_text(game, board), end="\n\n")
+    else:
+        gymnasium.logger.warn("render() needs the environment to be made with a render_mode")
+    return None
+
+
 class MonopolyEnv(AECEnv):
     """See `monopoly_marl.monopoly_v0` for the arguments, observations, actions and rewards."""
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "monopoly_v0",
-        "render_modes": ["ansi", "human", "rgb_array"],
+        "render_modes": RENDER_MODES,
         "render_fps": 4,
         "is_parallelizable": False,
     }
@@ -56,12 +70,10 @@ class MonopolyEnv(AECEnv):
         render_mode: str | None = None,
     ) -> None:
         super().__init__()
-        if render_mode is not None and render_mode not in self.metadata["render_modes"]:
-            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            raise unknown("render_mode", render_mode, RENDER_MODES)
         self.render_mode = render_mode
-        chosen = {"observation": observation, "features": features, "actions": actions}
-        unaided = {"hybrid": read_hybrid("none"), "mask_undo": False}
-        self.interface = Interface(validate(InterfaceConfig, chosen | unaided))
+        self.interface = Interface.of(observation, actions, features)
         self.rules = Ruleset.load(rules)
         seats = self.rules.config.seats if seats is None else seats
         # Who holds each seat from the next reset on. Wrappers change this.
@@ -85,17 +97,13 @@ class MonopolyEnv(AECEnv):
         return self.action_spaces[agent]
 
     def action_name(self, action: int) -> str:
-        if not 0 <= action < self.interface.actions:
-            raise InputError(f"action ids run from 0 to {self.interface.actions - 1}, not {action}")
-        return action_name(self.rules.board, action)
+        return action_name(self.rules, action)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is None:
             seed = int(self._seeds.integers(2**63))
-        elif isinstance(seed, int | np.integer) and 0 <= seed < 2**63:
-            self._seeds = np.random.default_rng(seed)
         else:
-            raise InputError(f"a seed is a whole number from 0 to 2**63 - 1, not {seed!r}")
+            self._seeds = np.random.default_rng(check_seed(seed))
         self.batch.reset(_ROW, np.array([seed], np.int64), np.arange(len(self.players))[None])
         seated = zip(self.possible_agents, self.players, strict=True)
         self.agents = [agent for agent, player in seated if isinstance(player, Interface)]
@@ -121,10 +129,7 @@ class MonopolyEnv(AECEnv):
                 raise IllegalMoveError(f"{agent} has finished, so its only action is None")
             self._was_dead_step(action)
             return
-        actions = np.asarray(action)
-        if actions.dtype.kind not in "iu" or actions.size != 1:
-            raise IllegalMoveError(f"an action is one whole number, not {action!r}")
-        transitions = self.batch.step(_ROW, actions.astype(np.int64).reshape(1))
+        transitions = self.batch.step(_ROW, as_actions(action, 1))
         assert transitions is not None
 
         self._cumulative_rewards[agent] = 0.0
@@ -143,24 +148,18 @@ class MonopolyEnv(AECEnv):
             rank = int(game.rank[self.possible_agents.index(agent)])
             if rank:
                 self.terminations[agent] = True
-                self.infos[agent] = {"rank": rank, "capped": bool(game.capped), "round": int(game.this_round)}
+                self.infos[agent] = {
+                    "rank": rank,
+                    "capped": bool(game.capped),
+                    "round": int(game.this_round),
+                }
         playing = game.phase != Phase.OVER
         self.agent_selection = self.possible_agents[game.actor] if playing else self.agents[0]
         self._skip_agent_selection = None
         self._deads_step_first()
 
     def render(self) -> str | Array | None:
-        if self.render_mode == "rgb_array":
-            from monopoly_marl.env.picture import render_picture
-
-            return render_picture(self.game, self.rules.board)
-        if self.render_mode == "ansi":
-            return render_text(self.game, self.rules.board)
-        if self.render_mode == "human":
-            print(render_text(self.game, self.rules.board), end="\n\n")
-        else:
-            gymnasium.logger.warn("render() needs the environment to be made with a render_mode")
-        return None
+        return render(self.render_mode, self.game, self.rules.board)
 
     def close(self) -> None:
         """The environment holds nothing that needs releasing."""

@@ -132,9 +132,9 @@ class BatchedEnv:
         return uniforms
 
     def _play(self, rows: Array, actions: Array) -> None:
-        for row, journal in self.journals.items():
-            for action in actions[rows == row]:
-                journal.append(move_of(self.games[row], self.rules.record, action))
+        for index in np.flatnonzero(np.isin(rows, list(self.journals))) if self.journals else ():
+            row = rows[index]
+            self.journals[row].append(move_of(self.games[row], self.rules.record, actions[index]))
         stepping.play_actions(self.games, self.rules.record, rows, actions)
         self._play_on(rows)
 
@@ -166,6 +166,15 @@ class BatchedEnv:
                 f"it returned shape {rewards.shape}"
             )
         return Transitions(row, seat, rewards, after["round"] - before["round"], after["rank"] > 0)
+
+
+def as_actions(given: object, count: int) -> Array:
+    """A caller's action, or actions, as int64[count]."""
+    actions = np.asarray(given)
+    if actions.dtype.kind not in "iu" or actions.size != count:
+        wanted = "one whole number" if count == 1 else f"{count} whole numbers"
+        raise IllegalMoveError(f"step() takes {wanted}, not {given!r:.80}")
+    return actions.astype(np.int64).reshape(count)
 
 
 def _raw(records: Array) -> Array:

@@ -15,7 +15,7 @@ def why_illegal(game: GameState, rules: Ruleset, remit: Remit, action: int) -> s
     count = ACTION_SETS["full" if remit.full_actions else "paper"]
     if not 0 <= action < count:
         return f"action {action} doesn't exist: ids run from 0 to {count - 1}"
-    name = action_name(rules.board, action)
+    name = action_name(rules, action)
     return f"action {action} ({name}) is illegal: {_reason(game, rules, remit, action)}"
 
 
@@ -33,5 +33,5 @@ def _reason(game: GameState, rules: Ruleset, remit: Remit, action: int) -> str:
         return "leaving jail is left to the hybrid rule"
     proper = simple_action(game, rules.record, kind, move.deed)
     if proper != action:
-        return f"here that move is action {proper} ({action_name(rules.board, proper)})"
+        return f"here that move is action {proper} ({action_name(rules, proper)})"
     return "it would undo a move from this visit (mask_undo)"

@@ -1,18 +1,22 @@
 """How an agent meets the game: what it sees, which ids it has, and what is decided for it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 
-from monopoly_marl.config.agent import InterfaceConfig
+from monopoly_marl.config.agent import InterfaceConfig, read_hybrid
+from monopoly_marl.config.options import Choice
 from monopoly_marl.config.plugins import build_plugin
+from monopoly_marl.config.validation import validate
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Rules
 from monopoly_marl.env.actions import ACTION_SETS
 from monopoly_marl.env.hybrid import Remit
 from monopoly_marl.env.observations import LAYOUTS, SIZES, WRITERS
 from monopoly_marl.env.view import View, write_views
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, unknown
 
 
 class Features(ABC):
@@ -25,6 +29,15 @@ class Features(ABC):
         """An array of shape [N, size], from N views (see `View`)."""
 
 
+def observe(name: str, games: Array, rules: Rules, rows: Array, seats: Array) -> Array:
+    """float32[N, F]: the observation of that name, of game `rows[n]` as `seats[n]` sees it."""
+    if name not in SIZES:
+        raise unknown("observation", name, SIZES)
+    observations = np.zeros((len(rows), SIZES[name]), np.float32)
+    WRITERS[name](games, rules, rows, seats, observations.view(LAYOUTS[name])[:, 0])
+    return observations
+
+
 class Interface:
     def __init__(self, config: InterfaceConfig) -> None:
         self.config = config
@@ -34,7 +47,9 @@ class Interface:
         if config.features is not None:
             self.features = build_plugin(config.features, Features, "features")  # type: ignore[type-abstract]
             if not isinstance(getattr(self.features, "size", None), int):
-                raise InputError(f"features: {type(self.features).__name__} needs an integer `size`")
+                raise InputError(
+                    f"features: {type(self.features).__name__} needs an integer `size`"
+                )
             self.observation_size += self.features.size
 
         self.remit: Remit = Remit.array(1)[0]
@@ -43,11 +58,23 @@ class Interface:
         self.remit.mask_undo = config.mask_undo
         self.remit.full_actions = config.actions == "full"
 
+    @classmethod
+    def of(
+        cls,
+        observation: str = "full",
+        actions: str = "full",
+        features: Mapping[str, Any] | None = None,
+        hybrid: Choice = "none",
+        mask_undo: bool = False,
+    ) -> Self:
+        """From an environment's arguments, which are checked here."""
+        chosen = {"observation": observation, "actions": actions, "features": features}
+        helped = {"hybrid": read_hybrid(hybrid), "mask_undo": mask_undo}
+        return cls(validate(InterfaceConfig, chosen | helped))
+
     def observe(self, games: Array, rules: Rules, rows: Array, seats: Array) -> Array:
-        """float32[N, observation_size]: game `rows[n]` as `seats[n]` sees it."""
-        name = self.config.observation
-        observations = np.zeros((len(rows), SIZES[name]), np.float32)
-        WRITERS[name](games, rules, rows, seats, observations.view(LAYOUTS[name])[:, 0])
+        """The observations, and after them any extra features."""
+        observations = observe(self.config.observation, games, rules, rows, seats)
         if self.features is None:
             return observations
         views = View.array(len(rows))

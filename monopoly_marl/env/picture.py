@@ -1,7 +1,9 @@
-"""A game as an RGB picture. Tokens and deeds carry seat numbers, so colour is never the only cue."""
+"""A game as an RGB picture. Tokens and deeds carry seat numbers, so colour is not the only cue."""
 
 import functools
+import io
 import textwrap
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from monopoly_marl.engine.board import Board, Square
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.state import BANK, HOTEL, GameState
 from monopoly_marl.env.text import describe_decision, describe_player
+from monopoly_marl.files import write_whole
 
 CELL = 72
 SIDE = 11 * CELL
@@ -30,15 +33,26 @@ def render_picture(game: GameState, board: Board) -> Array:
         _draw_square(pen, game, board, square, *_corner(index))
     for seat in each(game.alive):
         x, y = _corner(game.square[seat])
-        _draw_token(pen, seat, x + 12 + 16 * seat, y + CELL - 11)
+        line, place = divmod(seat, 4)
+        _draw_token(pen, seat, x + 12 + 16 * place, y + CELL - 11 - 16 * line)
     _draw_summary(pen, game, board)
     return np.array(image)
 
 
-def _corner(square: int) -> tuple[int, int]:
-    """The top left of a square. GO is at the bottom right, and play runs clockwise."""
+def save_picture(game: GameState, board: Board, path: Path) -> None:
+    file = io.BytesIO()
+    Image.fromarray(render_picture(game, board)).save(file, "PNG")
+    write_whole(path, file.getvalue())
+
+
+def grid_place(square: int) -> tuple[int, int]:
+    """A square's column and row. GO is at the bottom right, and play runs clockwise."""
     side, step = divmod(square, 10)
-    column, row = ((10 - step, 10), (0, 10 - step), (step, 0), (10, step))[side]
+    return ((10 - step, 10), (0, 10 - step), (step, 0), (10, step))[side]
+
+
+def _corner(square: int) -> tuple[int, int]:
+    column, row = grid_place(square)
     return column * CELL, row * CELL
 
 
@@ -67,7 +81,7 @@ def _draw_token(pen: Any, seat: int, x: int, y: int) -> None:
 
 
 def _draw_summary(pen: Any, game: GameState, board: Board) -> None:
-    x, y = 2 * CELL, 3 * CELL
+    x, y = 2 * CELL, 4 * CELL - 16 * game.seats
     pen.text((x, y), f"Round {game.this_round}", _INK, _font(28))
     for seat in range(game.seats):
         _draw_token(pen, seat, x + 8, y + 70 + 32 * seat)

@@ -30,7 +30,9 @@ class WinReward(Reward):
     potential (Ng, Harada and Russell 1999), it speeds learning and leaves the best policy as it is.
     """
 
-    def __init__(self, capped_win: float, shaping: float, move_cost: float, discount: float) -> None:
+    def __init__(
+        self, capped_win: float, shaping: float, move_cost: float, discount: float
+    ) -> None:
         self.capped_win = _number("capped_win", capped_win)
         self.shaping = _number("shaping", shaping)
         self.move_cost = _number("move_cost", move_cost)
@@ -45,7 +47,7 @@ class WinReward(Reward):
 
 
 class PaperReward(Reward):
-    """Bonjour et al. 2022: own weighted net worth over the others', and +/- `outcome` at the end."""
+    """Bonjour et al. 2022: own weighted net worth over the others'; +/- `outcome` at the end."""
 
     def __init__(self, outcome: float) -> None:
         self.outcome = _number("outcome", outcome)

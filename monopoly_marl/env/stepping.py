@@ -41,7 +41,7 @@ def play_actions(games: Array, rules: Rules, rows: Array, actions: Array) -> Non
 
 @kernel
 def unasked_move(game: GameState, rules: Rules, remit: Remit, legal: Array) -> tuple[bool, Move]:
-    """Whether an agent's move is made for it, by a hybrid rule or as the only one, and that move."""
+    """Whether an agent's move is made for it, by a hybrid rule or as the only one; and which."""
     if rule_decides(game, rules, remit):
         return True, rule_move(game, rules)
     if write_mask(game, rules, remit, legal) == 1:
@@ -50,7 +50,9 @@ def unasked_move(game: GameState, rules: Rules, remit: Remit, legal: Array) -> t
 
 
 @kernel
-def play_on(games: Array, rules: Rules, bots: Array, remits: Array, legal: Array, rows: Array) -> None:
+def play_on(
+    games: Array, rules: Rules, bots: Array, remits: Array, legal: Array, rows: Array
+) -> None:
     """Play each game until it ends, an agent has a real choice, or a scripted player decides."""
     for row in rows:
         game = games[row]

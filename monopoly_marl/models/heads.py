@@ -128,7 +128,9 @@ class _Level(nn.Module):
 
     def __init__(self, starts: Array, paths: Array, outputs: int) -> None:
         super().__init__()
-        _, example, parent = np.unique(paths[:, :-1], axis=0, return_index=True, return_inverse=True)
+        _, example, parent = np.unique(
+            paths[:, :-1], axis=0, return_index=True, return_inverse=True
+        )
         self.width = int(paths[:, -1].max()) + 1
         source = np.minimum(starts[example, None] + np.arange(self.width), outputs - 1)
         cell = parent * self.width + paths[:, -1]

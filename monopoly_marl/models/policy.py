@@ -50,7 +50,9 @@ class Policy(nn.Module):
         """Sample an action for the actor in each row, by the actor's own stream of chance."""
         observation = env.observe(rows, self.interface)
         scores, values = self.score(torch.from_numpy(observation).to(self.head.prior.device))
-        sampled = self.head.sample(scores.cpu().numpy(), env.legal[rows], env.uniforms(rows, LEVELS))
+        sampled = self.head.sample(
+            scores.cpu().numpy(), env.legal[rows], env.uniforms(rows, LEVELS)
+        )
         return Decisions(observation, *sampled, values.cpu().numpy())
 
     @torch.inference_mode()
@@ -65,12 +67,14 @@ class Policy(nn.Module):
             )
         if not mask.any():
             raise InputError("no action is legal: the agent has finished, or another is to decide")
-        batch = (torch.tensor(array[None], device=self.head.prior.device) for array in (features, mask))
+        batch = (
+            torch.tensor(array[None], device=self.head.prior.device) for array in (features, mask)
+        )
         chances = self(*batch)[0].double().softmax(-1).cpu().numpy()
         return int((rng or np.random.default_rng()).choice(len(chances), p=chances))
 
     def env(self, **arguments: Any) -> Any:
-        """`monopoly_v0.env(**arguments)` with this policy's observation, actions and hybrid rules."""
+        """`monopoly_v0.env(**arguments)` with this policy's observation, actions and rules."""
         from pettingzoo.utils import OrderEnforcingWrapper
 
         from monopoly_marl.env.wrappers import env_for

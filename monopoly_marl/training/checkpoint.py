@@ -1,4 +1,4 @@
-"""A checkpoint: one safetensors file, so it is replaced whole or not at all, and holds no pickle."""
+"""A checkpoint: one safetensors file, which is replaced whole and holds no pickle."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path

@@ -15,7 +15,9 @@ def plot_curve(rows: list[Metrics], seats: int, path: Path) -> None:
     figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
     axes.plot(*_series(rows, "win_rate/all"), color="#1f63b5", label="training games")
-    axes.plot(*_series(rows, "win_rate/outright"), color="#f29224", linestyle="--", label="outright")
+    axes.plot(
+        *_series(rows, "win_rate/outright"), color="#f29224", linestyle="--", label="outright"
+    )
     samples, wins = _series(rows, "evaluation/win_rate")
     reach = [abs(_series(rows, f"evaluation/ci95_{end}")[1] - wins) for end in ("low", "high")]
     axes.errorbar(samples, wins, reach, fmt="o", color="black", ms=4, label="evaluations, 95%")

@@ -46,11 +46,15 @@ def show_progress(console: Console, progress: Progress) -> Iterator[Show]:
 
 def _heading(progress: Progress, done: float) -> str:
     minutes, seconds = divmod(int(progress.seconds), 60)
-    return f"{done:4.0%} {minutes}:{seconds:02} {progress.samples:,} samples, {progress.games:,} games"
+    return (
+        f"{done:4.0%} {minutes}:{seconds:02} {progress.samples:,} samples, {progress.games:,} games"
+    )
 
 
 def _figures(metrics: Metrics) -> dict[str, str]:
-    return {name: form.format(metrics[key]) for key, (name, form) in _SHOWN.items() if key in metrics}
+    return {
+        name: form.format(metrics[key]) for key, (name, form) in _SHOWN.items() if key in metrics
+    }
 
 
 def _panel(progress: Progress, done: float, metrics: Metrics) -> Group:

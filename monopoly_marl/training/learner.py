@@ -56,7 +56,9 @@ class Learner(PPOTorchLearner):
         )
 
     def weights(self) -> dict[str, Tensor]:
-        return {name: value.cpu().clone() for name, value in self.policy.network.state_dict().items()}
+        return {
+            name: value.cpu().clone() for name, value in self.policy.network.state_dict().items()
+        }
 
     def optimizer_state(self) -> dict[str, Tensor]:
         """Adam's moments and step counts, named as "exp_avg/body.0.weight"."""

@@ -28,12 +28,16 @@ class Progress:
     def fraction(self, config: TrainConfig) -> float:
         """The share used of whichever budget is nearest its end."""
         minutes = config.minutes or (None if config.samples or config.games else DEFAULT_MINUTES)
-        spent = (self.seconds / 60, minutes), (self.samples, config.samples), (self.games, config.games)
+        spent = (
+            (self.seconds / 60, minutes),
+            (self.samples, config.samples),
+            (self.games, config.games),
+        )
         return min(1.0, max(used / budget for used, budget in spent if budget))
 
 
 class Stopwatch:
-    """Keeps a `Progress`'s clocks. CPU time is that of all the run's processes, less evaluations."""
+    """Keeps a `Progress`'s clocks. CPU time is that of all processes, less evaluations."""
 
     def __init__(self, progress: Progress) -> None:
         self.progress = progress

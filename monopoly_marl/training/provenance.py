@@ -15,7 +15,16 @@ from monopoly_marl.cluster.local import count_cores
 from monopoly_marl.files import write_json
 from monopoly_marl.training.job import Job
 
-_LIBRARIES = ("monopoly-marl", "ray", "torch", "numba", "numpy", "pettingzoo", "hydra-core", "wandb")
+_LIBRARIES = (
+    "monopoly-marl",
+    "ray",
+    "torch",
+    "numba",
+    "numpy",
+    "pettingzoo",
+    "hydra-core",
+    "wandb",
+)
 _CHECKOUT = Path(__file__).resolve().parents[2]
 
 

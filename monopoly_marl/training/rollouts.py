@@ -18,7 +18,7 @@ class Rollouts:
         # Beyond a batch: one step can complete a decision in every seat, and leave as many pending.
         self.capacity = batch + 2 * games * seats
         self.size = 0
-        self.columns = {
+        self.columns: dict[str, Array] = {
             "reward": np.zeros(self.capacity, np.float32),
             "rounds": np.zeros(self.capacity, np.int64),
             "successor": np.zeros(self.capacity, np.int64),
@@ -26,7 +26,7 @@ class Rollouts:
         self._latest = np.full((games, seats), _NONE)  # each seat's pending decision
 
     def is_full(self) -> bool:
-        return self.size - np.count_nonzero(self._latest != _NONE) >= self.batch
+        return self.size - int(np.count_nonzero(self._latest != _NONE)) >= self.batch
 
     def add(self, rows: Array, seats: Array, decisions: Decisions) -> None:
         span = slice(self.size, self.size + len(rows))

@@ -54,7 +54,9 @@ class Run:
         record_start(self.folder.provenance, job)
         self.folder.write_config()
         verb = "Resuming" if self.progress.samples else "Training in"
-        where = f"{job.runners} Ray runner{'s' * (job.runners > 1)}" if job.runners else "one process"
+        where = (
+            f"{job.runners} Ray runner{'s' * (job.runners > 1)}" if job.runners else "one process"
+        )
         self.console.print(f"{verb} {self.folder.path}, on {where}. Ctrl-C saves and stops.")
 
         with open_tracker(self.folder, self.progress) as tracker, local_ray(job.runners):

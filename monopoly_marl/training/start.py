@@ -2,7 +2,7 @@
 
 import torch
 
-from monopoly_marl.bots.roster import BOTS
+from monopoly_marl.arena.players import is_policy_name
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
@@ -34,9 +34,11 @@ def rehearse(config: TrainConfig, policy: Policy) -> None:
     A mistake in a user's reward or features is then one clear line rather than an actor's
     traceback, and the kernels are compiled once rather than by every actor.
     """
-    others = [name for name in config.opponents.bots if name.lower() not in BOTS]
+    others = [name for name in config.opponents.bots if is_policy_name(name)]
     if others and config.sampler == "pettingzoo":
-        raise InputError(f"sampler=pettingzoo seats only bots, not {others[0]}; use sampler=batched")
+        raise InputError(
+            f"sampler=pettingzoo seats no policies, such as {others[0]}; use sampler=batched"
+        )
     Sampler(config, policy, games=8, batch=64, stream=()).sample()
 
 

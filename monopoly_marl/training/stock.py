@@ -36,7 +36,9 @@ class _AgainstPool(BaseWrapper):
         config = job.config
         self.opponents = config.opponents.bots
         self.entrants = [env.unwrapped.players[0], *as_players(load_entrants(self.opponents))]
-        self.draws = Draws(Purpose.TRAINING, config.seed, len(self.opponents), config.seats, *stream)
+        self.draws = Draws(
+            Purpose.TRAINING, config.seed, len(self.opponents), config.seats, *stream
+        )
         self.tally: Tally = Counter()
         self.actions: list[int] = []
 

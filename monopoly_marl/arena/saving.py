@@ -1,0 +1,45 @@
+"""A match's games as records.
+
+The kernel keeps no log. Bots, hybrid rules and chance all repeat themselves from the seed, so a
+game is rebuilt from that and the journal of the other moves.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from monopoly_marl.bots.roster import Bot, bot_move
+from monopoly_marl.engine.moves import Move
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import Phase
+from monopoly_marl.env.batched import Player
+from monopoly_marl.env.interface import Interface
+from monopoly_marl.env.masks import WORDS
+from monopoly_marl.env.stepping import unasked_move
+from monopoly_marl.game.position import Position
+from monopoly_marl.game.records import write_record
+from monopoly_marl.game.transcript import Transcript
+
+
+def rebuild(
+    rules: Ruleset, seed: int, seated: Sequence[Player], journal: Sequence[Move]
+) -> Transcript:
+    transcript = Transcript.begin(rules, Position(players=(None,) * len(seated)), seed)
+    game, chosen, legal = transcript.state, iter(journal), np.zeros(WORDS, np.int64)
+    while game.phase != Phase.OVER:
+        player = seated[game.actor]
+        known, move = False, None
+        if isinstance(player, Bot):
+            known, move = True, bot_move(game, rules.record, int(player))
+        elif isinstance(player, Interface):
+            known, move = unasked_move(game, rules.record, player.remit, legal)
+        transcript.make(move if known and move else next(chosen))
+        transcript.settle_all()
+    return transcript
+
+
+def save_game(transcript: Transcript, names: Sequence[str], path: Path) -> None:
+    seats = (f"Seat {seat}: {json.dumps(name)}" for seat, name in enumerate(names, start=1))
+    write_record(transcript, path, comment="\n".join(seats))

@@ -1,0 +1,111 @@
+"""Games in which one outside learner plays a pool of opponents: what `gym_v0` is made of."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from monopoly_marl.arena.draws import draw_lineups
+from monopoly_marl.arena.players import as_players, choose_actions, load_entrants, policies_among
+from monopoly_marl.config.options import Choice
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.env.actions import CONCLUDE, SKIP
+from monopoly_marl.env.batched import BatchedEnv, as_actions
+from monopoly_marl.env.interface import Interface
+from monopoly_marl.env.masks import unpack
+from monopoly_marl.env.rewards import Reward, load_reward
+from monopoly_marl.errors import IllegalMoveError, InputError, unknown
+
+_LEARNER = 0
+_MOST_IDLE_DEALS = 1000
+
+
+class SoloGames:
+    def __init__(
+        self,
+        size: int,
+        opponents: Sequence[str],
+        *,
+        rules: Choice = "official",
+        observation: str = "full",
+        actions: str = "full",
+        reward: Choice | Reward = "win",
+        seats: int | None = None,
+        features: Mapping[str, Any] | None = None,
+        hybrid: Choice = "none",
+        mask_undo: bool = False,
+        on_illegal: str = "raise",
+    ) -> None:
+        if on_illegal not in ("raise", "replace"):
+            raise unknown("on_illegal", on_illegal, ("raise", "replace"))
+        self.replaces_illegal = on_illegal == "replace"
+        self.opponents = load_entrants([opponents] if isinstance(opponents, str) else opponents)
+        if not self.opponents:
+            raise InputError("opponents must name at least one player")
+        self.interface = Interface.of(observation, actions, features, hybrid, mask_undo)
+        ruleset = Ruleset.load(rules)
+        seats = ruleset.config.seats if seats is None else seats
+        players = [self.interface, *as_players(self.opponents)]
+        self.env = BatchedEnv(ruleset, players, size, seats, load_reward(reward))
+        self._rows = np.arange(size)
+        self._rewards = np.zeros(size, np.float32)
+
+    def deal(self, rows: Array, rng: np.random.Generator) -> None:
+        """Start games, again where one ends before the learner has had a decision."""
+        for _ in range(_MOST_IDLE_DEALS):
+            lineups = draw_lineups(rng, rng, len(rows), len(self.opponents), self.env.seats)
+            self.env.reset(rows, rng.integers(2**63, size=len(rows)), lineups)
+            self._let_opponents_play()
+            if not len(rows := rows[self._ranks()[rows] > 0]):
+                return
+        raise InputError("these rules and hybrid rules leave the learner no decision to make")
+
+    def step(self, actions: Array) -> tuple[Array, Array]:
+        """The learner's rewards, and whether it has finished, in every game."""
+        actions = as_actions(actions, len(self._rows))
+        if (self._ranks() > 0).any() or self.env.is_over(self._rows).any():
+            raise IllegalMoveError("no game is under way: call reset()")
+        self._rewards = np.zeros_like(self._rewards)
+        self._step(self._rows, self._replace_illegal(actions) if self.replaces_illegal else actions)
+        self._let_opponents_play()
+        return self._rewards, self._ranks() > 0
+
+    def observe(self, rows: Array) -> Array:
+        return self.env.observe(rows, self.interface, self._seats()[rows])
+
+    def masks(self) -> Array:
+        return unpack(self.env.legal * (self._ranks() == 0)[:, None], self.interface.actions)
+
+    def endings(self) -> dict[str, Array]:
+        return {"rank": self._ranks(), "capped": self.env.games["capped"].copy()}
+
+    def _let_opponents_play(self) -> None:
+        """Bots have played inside the environment. Policies are asked here."""
+        while len(rows := self._rows[(self._ranks() == 0) & self._waits_for_opponent()]):
+            self._step(
+                rows, choose_actions(self.env, policies_among(self.opponents, first=1), rows)
+            )
+
+    def _waits_for_opponent(self) -> Array:
+        return (self.env.deciders(self._rows) != _LEARNER) & ~self.env.is_over(self._rows)
+
+    def _step(self, rows: Array, actions: Array) -> None:
+        transitions = self.env.step(rows, actions)
+        assert transitions is not None
+        ours = self.env.seating[transitions.row, transitions.seat] == _LEARNER
+        self._rewards[transitions.row[ours]] = transitions.reward[ours]
+
+    def _replace_illegal(self, actions: Array) -> Array:
+        masks = self.masks()
+        stand_in = np.select(
+            [masks[:, SKIP], masks[:, CONCLUDE]], [SKIP, CONCLUDE], masks.argmax(1)
+        )
+        exists = (actions >= 0) & (actions < masks.shape[1])
+        return np.where(exists & masks[self._rows, actions * exists], actions, stand_in)
+
+    def _seats(self) -> Array:
+        return (self.env.seating == _LEARNER).argmax(axis=1)
+
+    def _ranks(self) -> Array:
+        return self.env.games["rank"][self._rows, self._seats()]

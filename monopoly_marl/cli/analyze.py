@@ -1,0 +1,28 @@
+"""`monopoly-marl analyze`"""
+
+from dataclasses import asdict
+
+from rich.console import Console
+
+from monopoly_marl.cli.results import progress_bar, results_folder
+from monopoly_marl.config.analyze import AnalyzeConfig as Config
+from monopoly_marl.config.validation import plain
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.files import write_json
+from monopoly_marl.studies.squares import plot_squares, squares_table, study_squares
+
+
+def run(config: Config) -> int:
+    Ruleset(config.rules)  # a bad board is refused before the folder is made
+    out = results_folder(config.out)
+    with progress_bar("Rolling", config.rolls) as show:
+        result = study_squares(config.rules, config.jail == "long", config.rolls, config.seed, show)
+
+    title = f"Where rolls end under {config.rules.name}, with {config.jail} stays in jail"
+    write_json(out / "result.json", asdict(result) | {"config": plain(config)})
+    plot_squares(result, title, out / "squares.png")
+    console = Console(highlight=False, markup=False)
+    console.print(title, style="bold")
+    console.print(squares_table(result))
+    console.print(f"Counted over {result.rolls:,} rolls. Saved in {out}", soft_wrap=True)
+    return 0

@@ -1,0 +1,13 @@
+"""The keys of conf/replay.yaml."""
+
+from monopoly_marl.config.validation import schema
+
+
+@schema
+class ReplayConfig:
+    file: str
+    out: str
+
+    def __post_init__(self) -> None:
+        if not self.file:
+            raise ValueError("name the game record to replay, as in file=game.yaml")

@@ -1,0 +1,49 @@
+"""The legal moves of a position, in words: every move with an action id, at any number of seats."""
+
+import functools
+
+import numpy as np
+
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.legality import verb_refusal
+from monopoly_marl.engine.moves import Verb
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import GameState
+from monopoly_marl.env.action_names import offer_terms
+from monopoly_marl.env.actions import ACTIONS, Kind, move_of
+from monopoly_marl.env.hybrid import Remit
+from monopoly_marl.env.masks import WORDS, unpack, write_mask, write_offers
+from monopoly_marl.game.notation import write_move
+
+_IS_OFFER = ACTIONS["kind"] <= Kind.OFFER_TO_BUY
+_EVERYTHING = Remit.array(1)
+_EVERYTHING["full_actions"] = True
+
+
+def list_moves(game: GameState, rules: Ruleset) -> list[str]:
+    """Offers come last. Two ids may name one move, such as a bid of all one's cash: it is once."""
+    legal = np.zeros(WORDS, np.int64)
+    write_mask(game, rules.record, _EVERYTHING[0], legal)
+    moves = [
+        write_move(rules.board, game.phase, move_of(game, rules.record, action))
+        for action in _ids(legal)
+        if not _IS_OFFER[action]
+    ]
+    if verb_refusal(game, rules.record, Verb.OFFER) == Refusal.NONE:
+        terms = _terms(rules)
+        for seat in range(game.seats):
+            legal[:] = 0
+            write_offers(game, rules.record, _EVERYTHING[0], seat, 0, legal)
+            moves += [f"offers {seat + 1} {terms[action]}" for action in _ids(legal)]
+    return list(dict.fromkeys(moves))
+
+
+def _ids(legal: Array) -> list[int]:
+    return np.flatnonzero(unpack(legal, len(ACTIONS))).tolist()
+
+
+@functools.lru_cache(maxsize=8)
+def _terms(rules: Ruleset) -> dict[int, str]:
+    to_first_opponent = np.flatnonzero(_IS_OFFER & (ACTIONS["opponent"] == 0)).tolist()
+    return {action: offer_terms(rules, action) for action in to_first_opponent}

@@ -1,0 +1,150 @@
+"""Moves as words: the lines of a game record, such as "1 offers 2 $400 for Boardwalk"."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from monopoly_marl.config.validation import read_amount
+from monopoly_marl.engine.bits import has, only
+from monopoly_marl.engine.board import Board, letters
+from monopoly_marl.engine.moves import (
+    ACCEPT,
+    BUY,
+    NOTHING,
+    PASS,
+    PAY_FINE,
+    USE_CARD,
+    Items,
+    Move,
+    Verb,
+)
+from monopoly_marl.engine.state import MAX_SEATS, Phase
+from monopoly_marl.env.text import describe_items
+from monopoly_marl.errors import InputError, unknown
+
+MAX_AMOUNT = 10**18  # more than any game can hold, and less than a 64-bit integer
+_AUCTIONS = (Phase.BID, Phase.HOUSE_BID)
+
+
+class Words(NamedTuple):
+    """What a line says: a move, two dice, or a card's id."""
+
+    move: Move | None = None
+    dice: tuple[int, int] | None = None
+    card: str | None = None
+    phases: tuple[Phase, ...] = ()  # the only ones that these words fit, if the move fits more
+
+
+_FIXED = {
+    "buys": Words(BUY),
+    "declines": Words(PASS, phases=(Phase.BUY,)),
+    "pays fine": Words(PAY_FINE),
+    "uses card": Words(USE_CARD),
+    "accepts": Words(ACCEPT),
+    "rejects": Words(PASS, phases=(Phase.ANSWER,)),
+    "passes": Words(PASS),
+}
+_ON_A_DEED = {
+    "builds": Verb.BUILD,
+    "sells": Verb.SELL_BUILDING,  # or the deed, if it is bare and the bank buys deeds
+    "mortgages": Verb.MORTGAGE,
+    "redeems": Verb.REDEEM,
+}
+_PASSES = {Phase.BUY: "declines", Phase.ANSWER: "rejects"} | dict.fromkeys(_AUCTIONS, "bids 0")
+_VERB_WORDS = {words.move.verb: text for text, words in _FIXED.items() if words.move}
+_VERB_WORDS |= {verb: text for text, verb in _ON_A_DEED.items()} | {Verb.SELL_DEED: "sells"}
+
+
+def write_move(board: Board, phase: int, move: Move) -> str:
+    if move.verb == Verb.PASS:
+        return _PASSES.get(Phase(phase), "passes")
+    if move.verb == Verb.BID:
+        return f"bids {move.amount}"
+    if move.verb == Verb.OFFER:
+        give, take = describe_items(board, move.give), describe_items(board, move.take)
+        return f"offers {move.to + 1} {give} for {take}"
+    word = _VERB_WORDS[move.verb]
+    return f"{word} {board.deeds[move.deed].name}" if word in _ON_A_DEED else word
+
+
+def read_line(board: Board, line: str) -> tuple[int, Words]:
+    """A record's line, as a seat counted from 0 and what it does."""
+    seat, _, rest = " ".join(line.split()).partition(" ")
+    return _seat(seat), read_words(board, rest)
+
+
+def read_words(board: Board, text: str) -> Words:
+    text = " ".join(text.split())
+    if text.lower() in _FIXED:
+        return _FIXED[text.lower()]
+    verb, _, rest = text.partition(" ")
+    verb = verb.lower()
+    if verb in _ON_A_DEED:
+        return Words(Move(_ON_A_DEED[verb], board.find_deed(rest)))
+    if verb in _READERS:
+        return _READERS[verb](board, rest)
+    if verb in _FIXED:
+        raise InputError(f"nothing follows {verb!r}")
+    raise unknown(
+        "verb", text if verb in ("pays", "uses") else verb, [*_FIXED, *_ON_A_DEED, *_READERS]
+    )
+
+
+def _read_throw(board: Board, text: str) -> Words:
+    dice = re.fullmatch(r"([1-6])[ ,+]+([1-6])", text)
+    if not dice:
+        raise InputError("a throw is two dice, each from 1 to 6")
+    return Words(dice=(int(dice[1]), int(dice[2])))
+
+
+def _read_bid(board: Board, text: str) -> Words:
+    amount = 0 if text.lower() == "nothing" else _amount(text)
+    return Words(Move(Verb.BID, amount=amount) if amount else PASS, phases=_AUCTIONS)
+
+
+def _read_offer(board: Board, text: str) -> Words:
+    seat, _, terms = text.partition(" ")
+    sides = re.split(" for ", terms, flags=re.IGNORECASE)
+    if len(sides) != 2:
+        raise InputError("an offer is written `offers SEAT ITEMS for ITEMS`")
+    give, take = (_items(board, side) for side in sides)
+    return Words(Move(Verb.OFFER, to=_seat(seat), give=give, take=take))
+
+
+_READERS: dict[str, Callable[[Board, str], Words]] = {
+    "rolls": _read_throw,
+    "draws": lambda board, text: Words(card=text),
+    "bids": _read_bid,
+    "offers": _read_offer,
+}
+
+
+def _items(board: Board, text: str) -> Items:
+    if text.strip().lower() == "nothing":
+        return NOTHING
+    deeds = cash = cards = 0
+    for item in map(str.strip, text.split("+")):
+        if letters(item) == "jailcard":
+            cards += 1
+        elif not any(letter.isalpha() for letter in item):
+            cash += _amount(item)
+        elif has(deeds, deed := board.find_deed(item)):
+            raise InputError(f"{board.deeds[deed].name} is listed twice")
+        else:
+            deeds |= only(deed)
+    return Items(deeds, min(cash, MAX_AMOUNT), cards)
+
+
+def _amount(text: str) -> int:
+    digits = str(read_amount(text))
+    if not re.fullmatch("[0-9]+", digits):
+        raise InputError(f"{text!r:.40} is not an amount in whole dollars")
+    if len(digits) > 20 or int(digits) > MAX_AMOUNT:
+        raise InputError(f"an amount is at most ${MAX_AMOUNT:,}")
+    return int(digits)
+
+
+def _seat(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,2}", text) or not 1 <= int(text) <= MAX_SEATS:
+        raise InputError(f"expected a seat's number, counted from 1, not {text!r:.40}")
+    return int(text) - 1

@@ -1,0 +1,183 @@
+"""Positions: the state between two turns, as a record gives it."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from monopoly_marl.config.validation import Count, Whole, read_amount, schema
+from monopoly_marl.engine.bits import count, each, first, has, only
+from monopoly_marl.engine.board import Board, Kind
+from monopoly_marl.engine.building import set_houses
+from monopoly_marl.engine.deeds import deal_deeds, transfer
+from monopoly_marl.engine.referee import lay_out
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import BANK, FREE, HOTEL, GameState, Phase, next_among
+from monopoly_marl.engine.turn import begin_turn
+from monopoly_marl.errors import InputError
+
+# Rules and boards allow a game to gain under 10**18 in all, so nothing can overflow from here.
+MAX_CASH = 10**15
+
+Cash = Annotated[int, BeforeValidator(read_amount), Field(ge=0, le=MAX_CASH)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: () if names is None else names)]
+
+
+@schema
+class PlayerPosition:
+    cash: Cash | None = None
+    square: str | None = None
+    jail_turns: Whole | None = None
+    deeds: Names = ()
+    houses: dict[str, Annotated[Whole, Field(le=HOTEL)]] | None = None
+    mortgaged: Names = ()
+    jail_cards: Whole = 0
+    bankrupt: bool = False
+
+
+@schema
+class Position:
+    turn: Count | None = None
+    round: Count = 1
+    pot: Cash = 0
+    players: (
+        Annotated[tuple[PlayerPosition | None, ...], Field(min_length=2, max_length=10)] | None
+    ) = None
+
+
+def set_position(game: GameState, rules: Ruleset, position: Position, seed: int) -> None:
+    """Put a position in a zeroed record, or refuse it if no game could be in it."""
+    players = [each or PlayerPosition() for each in position.players or [None] * rules.config.seats]
+    lay_out(game, rules.record, len(players), seed)
+    for seat, player in enumerate(players):
+        try:
+            _set_player(game, rules, seat, player)
+        except InputError as error:
+            raise InputError(f"player {seat + 1}: {error}") from None
+    _check_supply(game, rules)
+    if position.round == 1 and not any(player.deeds or player.bankrupt for player in players):
+        deal_deeds(game, rules.record)
+    _set_turn(game, rules, position)
+
+
+def describe_position(game: GameState, board: Board) -> dict[str, Any]:
+    """Every key of a position. In the middle of a turn, it leaves out how far the turn has come."""
+    return {
+        "turn": int(next_among(game.alive, game.roller - 1)) + 1,
+        "round": int(game.this_round),
+        "pot": int(game.pot),
+        "players": [describe_player(game, board, seat) for seat in range(game.seats)],
+    }
+
+
+def describe_player(game: GameState, board: Board, seat: int) -> dict[str, Any]:
+    names = {deed: board.deeds[deed].name for deed in each(game.deeds[seat])}
+    return {
+        "cash": int(game.cash[seat]),
+        "square": int(game.square[seat]),
+        "jail_turns": None if game.jail_turns[seat] == FREE else int(game.jail_turns[seat]),
+        "deeds": list(names.values()),
+        "houses": {
+            name: int(game.houses[deed]) for deed, name in names.items() if game.houses[deed]
+        },
+        "mortgaged": [name for deed, name in names.items() if has(game.mortgaged, deed)],
+        "jail_cards": game.jail_card_holder.tolist().count(seat),
+        "bankrupt": not has(game.alive, seat),
+    }
+
+
+def _set_player(game: GameState, rules: Ruleset, seat: int, player: PlayerPosition) -> None:
+    _set_square(game, rules, seat, player)
+    if player.bankrupt:
+        belongings = player.cash, player.deeds, player.houses, player.mortgaged, player.jail_cards
+        if any(belongings) or player.jail_turns is not None:
+            raise InputError("a bankrupt player has no cash, deeds or cards, and is not in jail")
+        game.cash[seat] = 0
+        game.rank[seat] = count(game.alive)
+        game.alive &= ~only(seat)
+        return
+    if player.cash is not None:
+        game.cash[seat] = player.cash
+    _set_deeds(game, rules, seat, player)
+    _set_houses(game, rules, seat, player.houses or {})
+    free = [deck for deck in range(2) if game.jail_card_holder[deck] == BANK]
+    if player.jail_cards > len(free):
+        raise InputError("there are only two jail cards in the game")
+    game.jail_card_holder[free[: player.jail_cards]] = seat
+
+
+def _set_square(game: GameState, rules: Ruleset, seat: int, player: PlayerPosition) -> None:
+    jailed, jail = player.jail_turns is not None, rules.record.jail
+    default = jail if jailed else 0
+    square = default if player.square is None else rules.board.find_square(player.square)
+    if rules.record.kind[square] == Kind.GO_TO_JAIL:
+        raise InputError(f"nobody stays on square {square}; jail is square {jail}, with jail_turns")
+    game.square[seat] = square
+    if player.jail_turns is not None:
+        most = max(0, rules.config.jail_throws - 1)
+        if square != jail:
+            raise InputError(f"a player with jail_turns is in jail, on square {jail}, not {square}")
+        if player.jail_turns > most:
+            raise InputError(f"jail_turns counts failed throws, and is at most {most}")
+        game.jail_turns[seat] = player.jail_turns
+
+
+def _set_deeds(game: GameState, rules: Ruleset, seat: int, player: PlayerPosition) -> None:
+    for deed in map(rules.board.find_deed, player.deeds):
+        if game.owner[deed] != BANK:
+            name = rules.board.deeds[deed].name
+            raise InputError(f"{name} is held twice: player {game.owner[deed] + 1} has it already")
+        transfer(game, rules.record, deed, seat)
+    if player.mortgaged and not rules.config.mortgages:
+        raise InputError("there are no mortgages under these rules")
+    for name in player.mortgaged:
+        game.mortgaged |= only(_own_deed(game, rules.board, seat, name, "mortgaged"))
+
+
+def _set_houses(game: GameState, rules: Ruleset, seat: int, houses: dict[str, int]) -> None:
+    record, board = rules.record, rules.board
+    levels = {_own_deed(game, board, seat, name, "houses"): level for name, level in houses.items()}
+    if len(levels) < len(houses):
+        raise InputError("a deed is listed twice under houses")
+    for deed in (deed for deed, level in levels.items() if level):
+        name, colour = board.deeds[deed].name, record.set_of[deed]
+        if not has(record.streets, deed):
+            raise InputError(f"{name} has houses, but only streets are built on")
+        if colour & ~game.deeds[seat]:
+            raise InputError(f"{name} has houses, but its colour set is not complete")
+        if colour & game.mortgaged:
+            raise InputError(f"{name} has houses, but a deed of its set is mortgaged")
+        if levels[deed] > 1 + min(levels.get(street, 0) for street in each(colour)):
+            raise InputError(f"the houses on the set of {name} are uneven: they may differ by one")
+        set_houses(game, record, deed, levels[deed])
+
+
+def _own_deed(game: GameState, board: Board, seat: int, name: str, key: str) -> int:
+    deed = board.find_deed(name.replace("_", " "))
+    if game.owner[deed] != seat:
+        raise InputError(f"{board.deeds[deed].name} is under {key}, but not among their deeds")
+    return deed
+
+
+def _check_supply(game: GameState, rules: Ruleset) -> None:
+    for what, left in (("houses", game.bank_houses), ("hotels", game.bank_hotels)):
+        if left < 0:
+            supply = getattr(rules.config, what)
+            raise InputError(f"{supply - left} {what} are built, but there are only {supply}")
+
+
+def _set_turn(game: GameState, rules: Ruleset, position: Position) -> None:
+    if not game.alive:
+        raise InputError("every player is bankrupt")
+    seat = first(game.alive) if position.turn is None else position.turn - 1
+    if seat >= game.seats:
+        raise InputError(f"turn is {seat + 1}, but there are {game.seats} players")
+    if not has(game.alive, seat):
+        raise InputError(f"turn is {seat + 1}, but that player is bankrupt")
+    if position.round > rules.config.max_rounds:
+        raise InputError(f"round is {position.round}, but max_rounds is {rules.config.max_rounds}")
+    if position.pot and not rules.config.parking_pot:
+        raise InputError("there is a pot, but the rules don't have parking_pot: true")
+    game.this_round, game.pot, game.actor = position.round, position.pot, seat
+    begin_turn(game, seat)
+    if count(game.alive) == 1:
+        game.rank[seat], game.phase = 1, Phase.OVER

@@ -1,0 +1,42 @@
+"""Bots written in plain Python: a function, or a class of callables, from a `Game` to a move."""
+
+import inspect
+from typing import Any
+
+from monopoly_marl.config.plugins import import_member
+from monopoly_marl.engine.chance import whim
+from monopoly_marl.engine.moves import Move
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import GameState
+from monopoly_marl.env.batched import Scripted
+from monopoly_marl.errors import IllegalMoveError, InputError
+from monopoly_marl.game.game import Game
+from monopoly_marl.game.transcript import Transcript
+
+
+class PythonBot(Scripted):
+    """One object plays in many games at once, so it should keep nothing about any one of them."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        found = import_member(path, "the bot")
+        try:
+            self.choose: Any = found() if inspect.isclass(found) else found
+            inspect.signature(self.choose).bind("game")
+        except (TypeError, ValueError):
+            raise InputError(
+                f"the bot {path} must be a function of one Game, "
+                "or a class that takes no arguments and has such a __call__"
+            ) from None
+
+    def move(self, game: GameState, rules: Ruleset) -> Move:
+        """The bot gets a copy to do as it likes with, its dice, decks and bids drawn afresh."""
+        seed = whim(game, game.actor, 2**31)
+        games = GameState.array(1)
+        games[0] = game
+        transcript = Transcript(rules, games, None)
+        words = self.choose(Game._of(transcript).redrawn(seed))
+        try:
+            return transcript.read_move(words)
+        except InputError as error:
+            raise IllegalMoveError(f"the bot {self.path} chose a bad move: {error}") from None

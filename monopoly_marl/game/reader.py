@@ -1,0 +1,121 @@
+"""Playing a record's lines.
+
+A line answers its seat's first decision that takes its verb, and every decision before that one
+passes. Bids in a row may come in any order.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from monopoly_marl.engine.bits import has
+from monopoly_marl.engine.board import letters
+from monopoly_marl.engine.cards import deck_here, in_a_hand
+from monopoly_marl.engine.legality import VERBS_TAKEN, is_legal
+from monopoly_marl.engine.moves import PASS, Verb
+from monopoly_marl.engine.state import Phase
+from monopoly_marl.errors import IllegalMoveError, InputError, unknown
+from monopoly_marl.game.notation import Words, read_line
+from monopoly_marl.game.transcript import Outcome, Transcript
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    seat: int
+    words: Words
+
+
+def play_lines(transcript: Transcript, texts: Sequence[str]) -> None:
+    """Stop at the decision, throw or draw that follows the last line."""
+    for group in _groups(_read(transcript, texts)):
+        roller, seats = transcript.state.roller, transcript.state.seats
+        for line in sorted(group, key=lambda line: (line.seat - roller) % seats):
+            try:
+                _play_line(transcript, line)
+            except InputError as error:
+                raise IllegalMoveError(f"{_place(line.number, line.text)}: {error}") from None
+
+
+def pass_on(transcript: Transcript) -> None:
+    """Everyone passes, until play needs a throw, a draw, or a decision that can't be passed."""
+    while _can_pass(transcript):
+        transcript.make(PASS)
+
+
+def _read(transcript: Transcript, texts: Sequence[str]) -> Iterator[_Line]:
+    for number, text in enumerate(texts, start=1):
+        try:
+            yield _Line(number, text, *read_line(transcript.rules.board, text))
+        except InputError as error:
+            raise InputError(f"{_place(number, text)}: {error}") from None
+
+
+def _groups(lines: Iterator[_Line]) -> Iterator[list[_Line]]:
+    """Each line alone, but for an auction's bids. A seat that bids again begins another one."""
+    bids: list[_Line] = []
+    for line in lines:
+        is_bid = Phase.BID in line.words.phases
+        if bids and (not is_bid or any(bid.seat == line.seat for bid in bids)):
+            yield bids
+            bids = []
+        if is_bid:
+            bids.append(line)
+        else:
+            yield [line]
+    yield bids
+
+
+def _place(number: int, text: str) -> str:
+    return f"line {number} of the moves ({text.strip()!r:.80})"
+
+
+def _play_line(transcript: Transcript, line: _Line) -> None:
+    state, words = transcript.state, line.words
+    if line.seat >= state.seats:
+        raise InputError(f"there are only {state.seats} seats")
+    while not _takes(transcript, line):
+        if state.phase == Phase.OVER:
+            raise InputError(f"the game is over: {transcript.waiting_for()}")
+        if not has(state.alive, line.seat):
+            raise InputError(f"seat {line.seat + 1} is bankrupt")
+        if not _can_pass(transcript):
+            owed = ", and can raise it" if state.phase == Phase.DEBT else ""
+            raise InputError(
+                f"seat {line.seat + 1} has no chance to do that: "
+                f"first {transcript.waiting_for()}{owed}"
+            )
+        transcript.make(PASS)
+    if words.move is not None:
+        transcript.make(words.move)
+    else:
+        transcript.settle(words.dice or _card(transcript, str(words.card)))
+
+
+def _takes(transcript: Transcript, line: _Line) -> bool:
+    state, words = transcript.state, line.words
+    if state.actor != line.seat:
+        return False
+    if words.move is None:
+        return state.phase == (Phase.THROW if words.dice else Phase.DRAW)
+    if words.phases:
+        return state.phase in words.phases
+    if state.phase == Phase.RECEIVE and words.move.verb == Verb.REDEEM:
+        return has(state.received, words.move.deed)
+    return has(VERBS_TAKEN[state.phase], words.move.verb)
+
+
+def _can_pass(transcript: Transcript) -> bool:
+    return is_legal(transcript.state, transcript.rules.record, PASS)
+
+
+def _card(transcript: Transcript, name: str) -> Outcome:
+    state, rules = transcript.state, transcript.rules.record
+    deck = deck_here(state, rules)
+    ids = [card.id for card in transcript.rules.board.decks[deck]]
+    # Of two alike, the one nearer the top, so that a saved game leaves the deck as it was.
+    cards = [card for card in state.decks[deck].tolist() if letters(ids[card]) == letters(name)]
+    if not cards:
+        raise unknown(("Chance", "Community Chest")[deck] + " card", name, dict.fromkeys(ids))
+    if in_a_hand(state, rules, deck, cards[0]) and not rules.cards_replaced:
+        raise InputError(f"seat {state.jail_card_holder[deck] + 1} holds that card")
+    return cards[0], deck

@@ -1,0 +1,110 @@
+"""Game records: a position and the moves made from it, in YAML. See docs/records.md."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import yaml
+from pydantic import BeforeValidator
+
+from monopoly_marl.config.options import beside, option_names
+from monopoly_marl.config.rules import RulesConfig, read_rules
+from monopoly_marl.config.validation import Count, Whole, plain, schema, validate
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import read_typed, tidy_keys, write_whole
+from monopoly_marl.game.position import PlayerPosition, Position, describe_position
+from monopoly_marl.game.reader import play_lines
+from monopoly_marl.game.transcript import Transcript
+
+VERSION = 1
+
+Source = str | Path | Mapping[str, Any]
+_Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+@schema
+class _Record(Position):
+    version: Count = VERSION
+    rules: Any = "official"
+    seed: Whole = 0
+    moves: Annotated[tuple[str, ...], BeforeValidator(lambda lines: lines or ())] = ()
+
+
+def read_record(source: Source) -> Transcript:
+    """A file, or its contents as a mapping, played up to its last line."""
+    if isinstance(source, Mapping):
+        return _play(tidy_keys(source, "record"), Path("record"))
+    path = Path(source).expanduser()
+    content = read_typed(path)
+    try:
+        return _play(content, path)
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
+
+
+def describe_record(transcript: Transcript) -> dict[str, Any]:
+    """The game so far, with every pass written out."""
+    if transcript.start is None:
+        raise InputError("this copy was made in the middle of a game, so it has no record")
+    start = {key: plain(transcript.start)[key] for key in ("turn", "round", "pot")}
+    start = {key: value for key, value in start.items() if value != getattr(Position(), key)}
+    players = transcript.start.players or [None] * transcript.state.seats
+    start["players"] = [_changed_keys(player or PlayerPosition()) for player in players]
+    return _heading(transcript) | start | {"moves": transcript.lines()}
+
+
+def describe_now(transcript: Transcript) -> dict[str, Any]:
+    """The current position, as a record with no moves."""
+    return _heading(transcript) | describe_position(transcript.state, transcript.rules.board)
+
+
+def write_record(transcript: Transcript, path: Path, comment: str = "") -> None:
+    record = describe_record(transcript)
+    moves = {"moves": record.pop("moves")}
+    text = "".join(f"# {line}\n" for line in comment.splitlines())
+    for part, flow in ((record, None), (moves, False)):
+        text += yaml.dump(
+            part,
+            Dumper=_Dumper,
+            default_flow_style=flow,
+            sort_keys=False,
+            allow_unicode=True,
+            width=999,
+        )
+    write_whole(path, text.encode())
+
+
+def _play(content: dict[str, Any], path: Path) -> Transcript:
+    version = content.get("version", VERSION)
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(
+            f"the record has format version {version}, and this release reads up to {VERSION}; "
+            "upgrade monopoly-marl"
+        )
+    record = validate(_Record, content)
+    fields = {field.name: getattr(record, field.name) for field in dataclasses.fields(Position)}
+    rules = Ruleset.load(
+        beside(record.rules, path) if isinstance(record.rules, dict) else record.rules
+    )
+    transcript = Transcript.begin(rules, Position(**fields), record.seed)
+    play_lines(transcript, record.moves)
+    return transcript
+
+
+def _heading(transcript: Transcript) -> dict[str, Any]:
+    rules = _describe_rules(transcript.rules.config)
+    return {"version": VERSION, "rules": rules, "seed": int(transcript.state.seed)}
+
+
+def _describe_rules(config: RulesConfig) -> str | dict[str, Any]:
+    """A shipped rule set's name, with any keys that differ from it."""
+    base = plain(read_rules(config.name if config.name in option_names("rules") else "official"))
+    changes = {key: value for key, value in plain(config).items() if value != base[key]}
+    return {"name": config.name} | changes if changes else config.name
+
+
+def _changed_keys(player: PlayerPosition) -> dict[str, Any]:
+    defaults = plain(PlayerPosition())
+    return {key: value for key, value in plain(player).items() if value != defaults[key]}

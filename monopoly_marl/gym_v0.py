@@ -1,0 +1,132 @@
+"""Monopoly for one learner against chosen opponents, as a Gymnasium environment. It needs no Ray.
+
+    env = gym_v0.Env(opponents=["fp_a", "fp_b", "fp_c"])
+    envs = gym_v0.VectorEnv(256)
+
+Importing this module also registers "Monopoly-v0" for `gymnasium.make` and `gymnasium.make_vec`.
+
+Arguments
+    opponents: bot names, import paths of Python bots, and policy folders. One for each other seat
+        sit one each; otherwise every seat draws from the list. Seats are shuffled for every game.
+    hybrid, mask_undo: as for `monopoly_v0.HybridWrapper`. By default there are no such rules.
+    on_illegal: "raise", or "replace" to play a pass (failing that, the lowest legal id) instead.
+    rules, observation, actions, reward, seats, features: as for `monopoly_v0`.
+
+An observation is a float32 vector. The mask comes from `action_masks()`, which is what
+Stable-Baselines3's MaskablePPO calls, and is also `info["action_mask"]`. An episode ends, always by
+termination, when the learner has won or lost; its last info has "rank" and "capped".
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from monopoly_marl.arena.solo import SoloGames
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.env.action_names import action_name
+from monopoly_marl.env.aec import RENDER_MODES, agent_spaces, render
+from monopoly_marl.errors import InputError, unknown
+
+__all__ = ["Env", "VectorEnv"]
+
+_FIXED_POLICY = ("fp_a", "fp_b", "fp_c")
+_ROW = np.zeros(1, np.int64)
+
+
+class Env(gymnasium.Env[Array, np.int64]):
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self,
+        opponents: Sequence[str] = _FIXED_POLICY,
+        render_mode: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            raise unknown("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = render_mode
+        self._games = SoloGames(1, opponents, **arguments)
+        seen, self.action_space = agent_spaces(self._games.interface)
+        self.observation_space = seen["observation"]
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._games.deal(_ROW, self.np_random)
+        return self._games.observe(_ROW)[0], {"action_mask": self.action_masks()}
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        rewards, finished = self._games.step(np.reshape(action, -1))
+        info = {"action_mask": self.action_masks()}
+        if finished[0]:
+            info |= {key: values[0].item() for key, values in self._games.endings().items()}
+        if self.render_mode == "human":
+            self.render()
+        return self._games.observe(_ROW)[0], float(rewards[0]), bool(finished[0]), False, info
+
+    def action_masks(self) -> Array:
+        return self._games.masks()[0]
+
+    def action_name(self, action: int) -> str:
+        return action_name(self._games.env.rules, action)
+
+    def render(self) -> Any:
+        return render(self.render_mode, self._games.env.games[0], self._games.env.rules.board)
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
+    """All the games step in one kernel call.
+
+    A finished game is replaced in the same step, so every mask has a legal action. Its last
+    observation and info are then in `info["final_obs"]` and `info["final_info"]`.
+    """
+
+    metadata: dict[str, Any] = {"autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
+
+    def __init__(
+        self, num_envs: int, opponents: Sequence[str] = _FIXED_POLICY, **arguments: Any
+    ) -> None:
+        if num_envs < 1:
+            raise InputError(f"num_envs is {num_envs}, but should be at least 1")
+        self.num_envs = num_envs
+        self._games, self._rows = SoloGames(num_envs, opponents, **arguments), np.arange(num_envs)
+        seen, self.single_action_space = agent_spaces(self._games.interface)
+        self.single_observation_space = seen["observation"]
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._games.deal(self._rows, self.np_random)
+        return self._games.observe(self._rows), self._mask_info()
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        rewards, finished = self._games.step(np.asarray(actions))
+        info: dict[str, Any] = {}
+        if len(ended := np.flatnonzero(finished)):
+            last = np.full(self.num_envs, None, object)
+            for row, observation in zip(ended, self._games.observe(ended), strict=True):
+                last[row] = observation
+            endings = self._games.endings()
+            endings |= {f"_{key}": finished for key in endings}
+            info = {"final_obs": last, "final_info": endings}
+            info |= {f"_{key}": finished for key in info}
+            self._games.deal(ended, self.np_random)
+        observations = self._games.observe(self._rows)
+        return observations, rewards, finished, np.zeros_like(finished), info | self._mask_info()
+
+    def action_masks(self) -> Array:
+        return self._games.masks()
+
+    def _mask_info(self) -> dict[str, Array]:
+        return {"action_mask": self.action_masks(), "_action_mask": np.ones(self.num_envs, bool)}
+
+
+gymnasium.register("Monopoly-v0", f"{__name__}:Env", vector_entry_point=f"{__name__}:VectorEnv")

@@ -1,0 +1,1 @@
+"""Studies of the game, each with its table and its plots."""

@@ -1,0 +1,1 @@
+"""What can be worked out exactly about a board and its rules."""
