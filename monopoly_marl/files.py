@@ -17,6 +17,8 @@ MAX_BYTES = 8 * 1024 * 1024
 MAX_DEPTH = 16
 MAX_NODES = 500_000
 
+# "$1,500" anywhere, and "1,500" as a key's value. In a list, a bare comma parts two numbers.
+_THOUSANDS = re.compile(r"([$£] ?|: +)\d{1,3}(,\d{3})+(?!\d)")
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -54,7 +56,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def read_typed(path: Path) -> dict[str, Any]:
     """The mapping in a record or a board, where keys may be in any case and money as "$1,500"."""
     # Between braces, YAML would take the comma for the end of the value.
-    text = re.sub(r"[$£]\d{1,3}(,\d{3})+(?!\d)", lambda m: m[0].replace(",", ""), _read_text(path))
+    text = _THOUSANDS.sub(lambda amount: amount[0].replace(",", ""), _read_text(path))
     return tidy_keys(_parse_yaml(text, str(path)), str(path))
 
 

@@ -5,6 +5,7 @@ calls `monopoly_v0.env()` may be a Hydra application of its own.
 """
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +53,8 @@ def split_choice(choice: Choice, names: list[str]) -> tuple[str | None, dict[str
     name = str(keys.get("name")).strip().lower()
     if name in names:
         return name, keys | {"name": name}
-    if "name" in keys and not is_file_name(choice) and len(keys) == 1:
-        return name, {}
+    if "name" in keys and (len(keys) == 1 or get_close_matches(name, names, cutoff=0.85)):
+        return name, {}  # a misspelling, not a label for an option of the user's own
     return None, keys
 
 

@@ -11,10 +11,12 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+_WORD = (1 << 64) - 1
+
 
 def only(member: int) -> int:
-    """The set of one member."""
-    return 1 << int(member)
+    """The set of one member. Words are signed, so the set of member 63 is negative."""
+    return 1 << int(member) if member < 63 else -(1 << 63)
 
 
 def has(members: int, member: int) -> bool:
@@ -22,7 +24,7 @@ def has(members: int, member: int) -> bool:
 
 
 def count(members: int) -> int:
-    return int(members).bit_count()
+    return (int(members) & _WORD).bit_count()
 
 
 def first(members: int) -> int:
@@ -32,7 +34,7 @@ def first(members: int) -> int:
 
 def each(members: int) -> Iterator[int]:
     """The members, lowest first."""
-    members = int(members)
+    members = int(members) & _WORD
     while members:
         yield (members & -members).bit_length() - 1
         members &= members - 1

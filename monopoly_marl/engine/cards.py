@@ -43,7 +43,8 @@ def apply_card(game: GameState, rules: Rules, card: int) -> None:
     """Drawn with replacement, a jail card that someone holds is a blank: no other odds change."""
     roller, deck = game.roller, deck_here(game, rules)
     effect, amount = rules.effect[deck, card], rules.amount[deck, card]
-    put_under_deck(game, deck, card)
+    if not rules.cards_replaced:
+        put_under_deck(game, deck, card)
     game.stage = Stage.LANDED
     match effect:
         case Effect.ADVANCE | Effect.NEAREST_RAILROAD | Effect.NEAREST_UTILITY:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -67,6 +68,8 @@ class _Announcer(event.Listener):
 
 
 event.register("numba:compile", _Announcer())
+if numba.config.DISABLE_JIT:  # the streams of chance wrap around on purpose
+    warnings.filterwarnings("ignore", "overflow", RuntimeWarning, "monopoly_marl.engine.chance")
 
 
 def kernel(function: F) -> F:

@@ -62,8 +62,10 @@ def _draw_square(pen: Any, game: GameState, board: Board, square: Square, x: int
     pen.rectangle((x, y, x + CELL, y + CELL), _FADED if mortgaged else _PAPER, _INK)
     if square.kind == "street":
         pen.rectangle((x, y, x + CELL, y + BAND), _SETS[board.set_of(square)], _INK)
-    name = "\n".join(textwrap.wrap(square.name, 14)[:2] + ["mortgaged"] * mortgaged)
-    pen.text((x + CELL / 2, y + BAND + 3), name, _INK, _font(10), "ma", spacing=1, align="center")
+    name = "\n".join(
+        textwrap.wrap(square.name, 13, break_long_words=False)[:3] + ["mortgaged"] * mortgaged
+    )
+    pen.text((x + CELL / 2, y + BAND + 3), name, _INK, _font(9.5), "ma", spacing=1, align="center")
     if deed is None or game.owner[deed] == BANK:
         return
     owner, houses = game.owner[deed], game.houses[deed]
@@ -92,5 +94,5 @@ def _draw_summary(pen: Any, game: GameState, board: Board) -> None:
 
 
 @functools.cache
-def _font(size: int) -> Any:
+def _font(size: float) -> Any:
     return ImageFont.load_default(size)

@@ -100,9 +100,10 @@ def _heading(transcript: Transcript) -> dict[str, Any]:
 
 def _describe_rules(config: RulesConfig) -> str | dict[str, Any]:
     """A shipped rule set's name, with any keys that differ from it."""
-    base = plain(read_rules(config.name if config.name in option_names("rules") else "official"))
+    name = config.name if config.name in option_names("rules") else "official"
+    base = plain(read_rules(name)) | {"name": config.name}
     changes = {key: value for key, value in plain(config).items() if value != base[key]}
-    return {"name": config.name} | changes if changes else config.name
+    return {"name": name} | changes if changes else name
 
 
 def _changed_keys(player: PlayerPosition) -> dict[str, Any]:

@@ -93,7 +93,9 @@ def plot_squares(result: SquaresResult, title: str, path: Path) -> None:
         shares[row, column] = share
         ink = "white" if share > low + 0.7 * (high - low) else "black"
         style: dict[str, Any] = {"ha": "center", "va": "center", "color": ink, "parse_math": False}
-        axes.text(column, row - 0.18, textwrap.fill(name, 14, max_lines=3), size=8, **style)
+        axes.text(
+            column, row - 0.18, textwrap.fill(name, 13, break_long_words=False), size=8, **style
+        )
         axes.text(column, row + 0.26, f"{share:.2f}%", size=11, weight="bold", **style)
     image = axes.imshow(shares, cmap="YlOrRd", vmin=low, vmax=high)
     axes.text(5, 4.2, title, ha="center", size=15, parse_math=False)

@@ -1,0 +1,31 @@
+# make install   build .venv from the pinned versions (PYTHON=python3.12 picks the interpreter)
+# make train     five minutes of PPO; pass keys as ARGS="rules=bonjour2022 minutes=1"
+# make test      the tests; pass pytest's options as ARGS
+# make lint      ruff, mypy and import-linter
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install train test lint
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else \
+	"monopoly-marl needs Python 3.11 to 3.13; name one, as in: make install PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+train: $(INSTALLED)
+	$(BIN)/monopoly-marl train $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

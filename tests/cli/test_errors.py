@@ -1,0 +1,77 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from monopoly_marl.cli.main import COMMANDS
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("trian", "did you mean 'train'"),
+        ("train minuets=5", "unknown key 'minuets'; did you mean 'minutes'"),
+        ("train algorithm.rl=1", "did you mean 'algorithm.lr'"),
+        ("train gae_lambda=1", "did you mean 'algorithm.gae_lambda'"),
+        ("train rules=bonjour", "did you mean 'bonjour2022'"),
+        ("train sampler=batch", "did you mean 'batched'"),
+        ("train reward.shapng=1", "did you mean 'reward.shaping'"),
+        ("train reward.shaping=lots", "shaping is 'lots', but should be a number"),
+        ("train reward._target_=nowhere.Reward", "cannot import nowhere"),
+        ("train model.network.hidden=5", "list of widths"),
+        ("train opponents.bots=[fp_a,fp_d]", "unknown bot 'fp_d'"),
+        ("train opponents.bots=[]", "at least 1"),
+        ("train minutes=-1", "greater than 0"),
+        ("train minutes=.nan", "minutes is"),
+        ("train seed=1,2", "valid integer"),
+        ("train seed=${nothing}", "nothing"),
+        ("train seats=5", "less than or equal to 4"),
+        ("train algorithm.minibatch=1000", "must be a multiple of minibatch"),
+        ("train resources.runners=5000", "resources.runners is 5000"),
+        ("train rules.board=paris", "unknown board 'paris'"),
+        ("train rules=absent.yaml", "cannot read absent.yaml"),
+        ("train init_from=absent", "absent is not a policy folder"),
+        ("train out=a_file/run", "cannot write to the folder a_file/run"),
+        ("train minutes", "expected key=value"),
+        ("train --multirun", "unrecognized arguments"),
+        ("train --config-dir absent", "doesn't exist"),
+        ("evaluate players=[fp_a,fpb]", "did you mean 'fp_b'"),
+        ("evaluate players=[fp_a,runs/gone]", "runs/gone doesn't exist"),
+        ("evaluate players=[fp_a]", "at least 2"),
+        ("evaluate players=[fp_a,fp_a,fp_a,fp_a,fp_a]", "set seats=5"),
+        ("evaluate games=0", "greater than or equal to 1"),
+        ("evaluate out=a_file", "it is a file"),
+        ("replay", "file=game.yaml"),
+        ("replay file=absent.yaml", "cannot read absent.yaml"),
+        ("analyze jail=lung", "did you mean 'long'"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_no_run_behind(cli, command, cause):
+    Path("a_file").touch()
+    status, out, errors = cli(*command.split())
+    assert (status, out, errors.count("\n")) == (2, "", 1)
+    assert cause in errors
+    assert not list(Path().glob("runs/*"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["train minuets=5", "train opponents.bots=[fp_d]", "train out=a_file", "train --help"],
+)
+def test_help_and_the_common_mistakes_do_not_wait_for_torch_or_ray(command):
+    Path("a_file").touch()
+    words = [sys.executable, "-X", "importtime", "-m", "monopoly_marl", *command.split()]
+    done = subprocess.run(words, capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == (0 if "--help" in command else 2)
+    assert "monopoly_marl.cli.main" in imported
+    assert not imported & {"torch", "ray", "wandb", "matplotlib"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_lists_a_commands_keys(cli, capsys, command):
+    assert command in cli("--help")[1]
+    with pytest.raises(SystemExit, match="0"):
+        cli(command, "--help")
+    assert "  out: " in capsys.readouterr().out

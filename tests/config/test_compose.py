@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import pytest
+import yaml
+from hydra import initialize
+
+from monopoly_marl import Game
+from monopoly_marl.config.options import CONF, option_names
+from monopoly_marl.config.rules import read_rules
+from monopoly_marl.config.validation import plain
+
+
+@pytest.fixture
+def shown(cli):
+    def show(*words):
+        status, out, errors = cli("train", "--show-config", *words)
+        assert (status, errors) == (0, "")
+        return yaml.safe_load(out)
+
+    return show
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text)
+
+
+@pytest.mark.parametrize(
+    "option", sorted(f"{p.parent.name}={p.stem}" for p in CONF.glob("*/*.yaml"))
+)
+def test_every_shipped_option_is_valid(shown, option):
+    group, name = option.split("=")
+    assert shown(option)[group].get("name", name) == name
+
+
+@pytest.mark.parametrize("name", option_names("rules"))
+def test_the_library_reads_rules_as_hydra_does(shown, name):
+    assert shown(f"rules={name}")["rules"] == plain(read_rules(name))
+
+
+def test_the_library_works_inside_another_hydra_application():
+    with initialize(version_base="1.3"):
+        assert Game({"name": "bonjour2022", "starting_cash": 7}).player(1).cash == 7
+
+
+def test_values_override_groups_in_any_order(shown):
+    config = shown(
+        "rules.salary=$1,000", "rules=friedman2009", "algorithm.gamma=0.9", "samples=1e6"
+    )
+    assert (config["rules"]["salary"], config["seats"]) == (1000, 2)
+    assert (config["reward"]["discount"], config["samples"]) == (0.9, 1_000_000)
+
+
+@pytest.mark.parametrize("path", ["2024", "~/runs/é=1 [a]", "a,b"])
+def test_a_path_is_taken_as_typed(shown, path):
+    assert shown(f"out={path}")["out"] == path
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rules: {name: bonjour2022, salary: 5}\nalgorithm: {lr: 2e-4}\nminutes: 3",
+        "defaults: [train, {override /rules: bonjour2022}, _self_]\nrules: {salary: 5}\nalgorithm: {lr: 0.0002}",
+    ],
+)
+def test_a_users_file_sets_keys_and_the_command_line_wins(shown, text):
+    write("mine.yaml", text)
+    config = shown("minutes=9", "--config", "mine.yaml")
+    assert (config["rules"]["jail_throws"], config["rules"]["salary"]) == (0, 5)
+    assert (config["algorithm"]["lr"], config["minutes"]) == (0.0002, 9)
+
+
+def test_a_resolved_config_is_a_config_file(shown):
+    config = shown("rules=frayn2005", "model=flat", "reward=paper", "seed=4")
+    write("config.yaml", yaml.safe_dump(config))
+    assert shown("--config", "config.yaml") == config
+    assert shown("--config", "config.yaml", "rules=official")["rules"] == shown()["rules"]
+
+
+def test_a_users_folder_adds_options_and_groups(shown):
+    write("my conf/rules/lean.yaml", "defaults: [bonjour2022, _self_]\nname: lean\nsalary: 50")
+    write("my conf/opponents/twins.yaml", "bots: [fp_b]")
+    write("my conf/experiment/quick.yaml", "# @package _global_\nminutes: 1")
+    config = shown("--config-dir", "my conf", "rules=lean", "opponents=twins", "+experiment=quick")
+    assert (config["rules"]["salary"], config["rules"]["bank_buys_at"]) == (50, 0.5)
+    assert (config["opponents"], config["minutes"]) == ({"name": "twins", "bots": ["fp_b"]}, 1)
+
+
+def test_a_group_takes_a_file(shown):
+    write("règles.yaml", "name: bonjour2022\nstarting_cash: $2,000")
+    assert (
+        shown("rules=règles.yaml")["rules"]
+        == shown("rules=bonjour2022", "rules.starting_cash=2000")["rules"]
+    )
+
+
+def test_a_new_target_does_not_inherit_the_old_ones_arguments(shown):
+    config = shown("model.network.width=8", "model.network._target_=mine.Net")
+    assert config["model"]["network"] == {"width": 8, "_target_": "mine.Net"}

@@ -1,0 +1,57 @@
+import sys
+
+import pytest
+import torch
+
+from monopoly_marl.cli.main import main
+from monopoly_marl.config.compose import load_config
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.models.policy import Policy
+from monopoly_marl.models.policy_files import save_policy
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Each test works in an empty folder, and the modules that it writes there go with it."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    yield
+    for name in [path.stem for path in tmp_path.rglob("*.py")]:
+        sys.modules.pop(name, None)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. Gives its exit status, its output and its errors."""
+
+    def run(*words):
+        capsys.readouterr()
+        status = main([str(word) for word in words])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def train_config():
+    return lambda *overrides: load_config(TrainConfig, "train", overrides)
+
+
+@pytest.fixture
+def make_policy(train_config):
+    """An untrained policy whose scores vary enough to tell its moves apart."""
+
+    def make(*overrides):
+        config = train_config(*overrides)
+        torch.manual_seed(0)
+        policy = Policy(config.interface, config.model)
+        torch.nn.init.normal_(policy.network.scores.weight, std=0.1)
+        return policy
+
+    return make
+
+
+@pytest.fixture
+def saved_policy(make_policy, tmp_path):
+    save_policy(make_policy(), tmp_path / "saved", training={})
+    return tmp_path / "saved"

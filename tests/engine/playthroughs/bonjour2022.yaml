@@ -1,0 +1,1175 @@
+# Seat 1: "fp_a"
+# Seat 2: "fp_b"
+# Seat 3: "fp_c"
+# Seat 4: "fp_a"
+version: 1
+rules: bonjour2022
+seed: 7
+players:
+- {}
+- {}
+- {}
+- {}
+moves:
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws illinois
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 draws general_repairs
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 6
+- 4 draws building_loan
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 5
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 3
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 4
+- 4 draws stock
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 4
+- 1 draws reading
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws beauty_contest
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 3
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 4
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 2
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 5
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 3 2
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 declines
+- 2 bids 75
+- 3 bids 150
+- 4 bids 150
+- 1 bids 150
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 draws jail
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 3
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 3 pays fine
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 4
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 5
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 3
+- 1 draws beauty_contest
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 1
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 3 6
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 draws speeding
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 3 pays fine
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 5
+- 3 buys
+- 3 builds New York Avenue
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 6
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 4
+- 1 draws consultancy
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 6
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 3
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 4
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 1
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 2
+- 3 builds Tennessee Avenue
+- 3 builds St. James Place
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 3
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 draws holiday_fund
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 3
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 3
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 1
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 4
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 4
+- 3 draws school
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 5
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 offers 1 St. Charles Place for $210
+- 3 passes
+- 1 accepts
+- 3 builds New York Avenue
+- 3 builds Tennessee Avenue
+- 3 passes
+- 4 passes
+- 1 builds Virginia Avenue
+- 1 builds States Avenue
+- 1 builds St. Charles Place
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 4 rolls 1 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 5
+- 3 buys
+- 3 offers 1 Water Works for $150
+- 3 passes
+- 1 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 1 Water Works for $150
+- 3 passes
+- 1 rejects
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 3
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 1 Water Works for $150
+- 3 passes
+- 1 rejects
+- 3 passes
+- 4 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 3 offers 1 Water Works for $150
+- 3 passes
+- 1 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 passes
+- 2 rolls 4 4
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 4
+- 3 buys
+- 3 builds St. James Place
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 5
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 1
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 2
+- 1 offers 3 Electric Company for $150
+- 1 offers 4 Vermont Avenue for $100
+- 1 passes
+- 3 accepts
+- 4 accepts
+- 1 passes
+- 2 passes
+- 3 builds New York Avenue
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 passes
+- 2 rolls 4 5
+- 2 declines
+- 2 bids 320
+- 3 bids 244
+- 4 bids 320
+- 1 bids 284
+- 2 offers 1 Kentucky Avenue for $220
+- 2 offers 4 Pacific Avenue for $300
+- 2 passes
+- 4 accepts
+- 1 rejects
+- 2 passes
+- 3 passes
+- 4 offers 2 Park Place for Pennsylvania Avenue + $30
+- 4 passes
+- 2 accepts
+- 4 builds Pennsylvania Avenue
+- 4 builds North Carolina Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 passes
+- 3 rolls 2 4
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 6
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 2 3
+- 4 builds Pacific Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 offers 2 Indiana Avenue for $330
+- 1 offers 3 Reading Railroad for $200
+- 1 passes
+- 2 accepts
+- 3 rejects
+- 1 builds Virginia Avenue
+- 1 builds States Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 mortgages Pennsylvania Railroad
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 builds St. Charles Place
+- 1 passes
+- 2 passes
+- 4 passes
+- 1 passes
+- 3 rolls 3 2
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 5
+- 4 offers 3 Mediterranean Avenue for $90
+- 4 passes
+- 3 accepts
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 builds Virginia Avenue
+- 1 builds States Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 draws speeding
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 3
+- 3 draws hospital
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 1
+- 4 draws holiday_fund
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 5
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 passes
+- 3 passes
+- 4 builds Pennsylvania Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 passes
+- 3 rolls 3 4
+- 3 builds Tennessee Avenue
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 3 4
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 4
+- 1 offers 3 Reading Railroad for $200
+- 1 offers 4 Atlantic Avenue for $260
+- 1 passes
+- 3 rejects
+- 4 rejects
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 offers 3 Reading Railroad for $200
+- 1 offers 4 Atlantic Avenue for $260
+- 1 passes
+- 3 rejects
+- 4 rejects
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 6
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 offers 2 Reading Railroad for $200
+- 1 offers 3 Reading Railroad for $200
+- 1 offers 4 Atlantic Avenue for $260
+- 1 passes
+- 2 rejects
+- 3 rejects
+- 4 rejects
+- 1 passes
+- 2 passes
+- 4 passes
+- 1 passes
+- 3 rolls 3 1
+- 3 passes
+- 4 passes
+- 1 offers 2 Reading Railroad for $200
+- 1 offers 4 Atlantic Avenue for $260
+- 1 passes
+- 2 rejects
+- 4 rejects
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 4 rolls 3 3
+- 4 passes
+- 1 offers 2 Reading Railroad for $200
+- 1 offers 4 Atlantic Avenue for $260
+- 1 passes
+- 2 rejects
+- 4 rejects
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 2
+- 1 draws nearest_utility
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 2
+- 3 mortgages Electric Company
+- 3 mortgages Water Works
+- 3 passes
+- 4 pays fine
+- 4 passes
+- 1 builds St. Charles Place
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 4 rolls 4 4
+- 4 mortgages Oriental Avenue
+- 4 mortgages Vermont Avenue
+- 4 mortgages Ventnor Avenue
+- 4 sells Pennsylvania Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 builds St. James Place
+- 3 builds New York Avenue
+- 3 builds Tennessee Avenue
+- 3 builds St. James Place
+- 3 passes
+- 4 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 5
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 4
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 3 builds Baltic Avenue
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 passes
+- 2 rolls 5 1
+- 2 mortgages Kentucky Avenue
+- 2 mortgages Indiana Avenue
+- 2 mortgages Illinois Avenue
+- 2 mortgages Park Place
+- 2 passes
+- 3 builds New York Avenue
+- 3 builds Tennessee Avenue
+- 3 builds St. James Place
+- 3 builds Mediterranean Avenue
+- 3 builds Baltic Avenue
+- 3 builds Mediterranean Avenue
+- 3 builds Baltic Avenue
+- 3 builds Mediterranean Avenue
+- 3 builds Baltic Avenue
+- 3 builds Mediterranean Avenue
+- 3 builds Baltic Avenue
+- 3 builds Mediterranean Avenue
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 3
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 2 3
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 6
+- 1 offers 3 Reading Railroad for $200
+- 1 passes
+- 3 rejects
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 offers 3 Reading Railroad for $200
+- 1 passes
+- 3 rejects
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 3 redeems Electric Company
+- 3 redeems Water Works
+- 3 passes
+- 4 passes
+- 1 offers 3 Reading Railroad for $200
+- 1 passes
+- 3 accepts
+- 1 passes
+- 4 passes
+- 1 passes
+- 3 rolls 5 5
+- 3 passes
+- 4 redeems Oriental Avenue
+- 4 redeems Vermont Avenue
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 rolls 5 2
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 4
+- 1 builds Virginia Avenue
+- 1 builds States Avenue
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 rolls 6 6
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 rolls 2 6
+- 4 mortgages Oriental Avenue
+- 4 mortgages Vermont Avenue
+- 4 sells Pacific Avenue
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 1
+- 1 draws beauty_contest
+- 1 builds St. Charles Place
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 rolls 3 2
+- 3 passes
+- 4 passes
+- 1 builds Virginia Avenue
+- 1 builds States Avenue
+- 1 builds St. Charles Place
+- 1 passes
+- 3 passes
+- 1 passes
+- 4 rolls 6 2
+- 4 passes
+- 1 passes
+- 3 passes
+- 1 rolls 6 4
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 2 2
+- 3 buys
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 4 2
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 5 2
+- 3 draws back_three
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 declines
+- 1 bids 226
+- 3 bids 240
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 3 6
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 4 4
+- 1 declines
+- 1 bids 226
+- 3 bids 300
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 4 1
+- 3 draws hospital
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 1 6
+- 1 declines
+- 1 bids 226
+- 3 bids 400
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 1 1
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 1 6
+- 1 buys
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 6 1
+- 3 draws stock
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 2 6
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 4 6
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 4 6
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 1 6
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 3 4
+- 1 declines
+- 1 bids 300
+- 3 bids 300
+- 1 offers 3 Pacific Avenue for $300
+- 1 passes
+- 3 accepts
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 6 4
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 3 6
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 2 3
+- 3 buys
+- 3 builds Pennsylvania Avenue
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 3 6
+- 1 buys
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 5 6
+- 3 builds North Carolina Avenue
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 6 1
+- 1 mortgages Oriental Avenue
+- 1 mortgages Connecticut Avenue
+- 1 mortgages Atlantic Avenue
+- 1 mortgages Marvin Gardens
+- 1 sells St. Charles Place
+- 1 sells States Avenue
+- 1 sells Virginia Avenue
+- 1 sells St. Charles Place
+- 1 passes
+- 3 builds Pacific Avenue
+- 3 builds Pennsylvania Avenue
+- 3 builds North Carolina Avenue
+- 3 builds Pacific Avenue
+- 3 builds Pennsylvania Avenue
+- 3 passes
+- 1 passes
+- 3 rolls 5 1
+- 3 mortgages Electric Company
+- 3 mortgages Water Works
+- 3 mortgages Illinois Avenue
+- 3 passes
+- 1 builds St. Charles Place
+- 1 builds Virginia Avenue
+- 1 redeems Oriental Avenue
+- 1 passes
+- 3 passes
+- 1 rolls 3 4
+- 1 declines
+- 1 bids 220
+- 3 bids 40
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 6 2
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 2 1
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 5 1
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 5 1
+- 1 mortgages Oriental Avenue
+- 1 mortgages Indiana Avenue
+- 1 sells Virginia Avenue
+- 1 passes
+- 3 builds North Carolina Avenue
+- 3 passes
+- 1 passes
+- 3 rolls 5 4
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 4 5
+- 1 sells St. Charles Place
+- 1 passes
+- 3 builds Pacific Avenue
+- 3 passes
+- 1 passes
+- 3 rolls 3 6
+- 3 builds Pennsylvania Avenue
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 1 5
+- 1 draws st_charles
+- 1 passes
+- 3 passes
+- 1 passes
+- 3 rolls 2 4
+- 3 passes
+- 1 passes
+- 3 passes
+- 1 rolls 3 4
+- 1 passes

@@ -1,0 +1,1005 @@
+# Seat 1: "fp_a"
+# Seat 2: "fp_b"
+# Seat 3: "fp_c"
+# Seat 4: "friedman"
+version: 1
+rules: frayn2005
+seed: 7
+players:
+- {}
+- {}
+- {}
+- {}
+moves:
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws trafalgar
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 draws general_repairs
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 6
+- 4 draws building_loan
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 5
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 3
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 4
+- 4 draws stock
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 4
+- 1 draws kings_cross
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws beauty_contest
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 3
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 4
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 2
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 buys
+- 2 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 declines
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 5
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 3 2
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 draws jail
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 3
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 buys
+- 2 passes
+- 3 pays fine
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 4
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 5
+- 4 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 3 6
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 3
+- 1 draws beauty_contest
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 4
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 draws speeding
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 1
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 4
+- 1 draws consultancy
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 6
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 buys
+- 2 passes
+- 3 pays fine
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 5
+- 3 buys
+- 3 builds Vine Street
+- 3 builds Marlborough Street
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 3
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 4
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 6
+- 3 declines
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 1
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 3
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 builds Bow Street
+- 3 passes
+- 4 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 draws holiday_fund
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 2
+- 3 builds Vine Street
+- 3 builds Marlborough Street
+- 3 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 3
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 5
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 3
+- 3 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 4
+- 3 draws school
+- 3 offers 1 Pall Mall for $210
+- 3 passes
+- 1 accepts
+- 3 builds Bow Street
+- 3 passes
+- 4 passes
+- 1 builds Northumberland Avenue
+- 1 builds Whitehall
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 4 rolls 4 1
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 1
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 2
+- 1 offers 2 Fleet Street for $330
+- 1 offers 3 King's Cross Station for $200
+- 1 offers 4 Euston Road for $100
+- 1 passes
+- 2 accepts
+- 3 accepts
+- 4 rejects
+- 1 builds Pall Mall
+- 1 builds Northumberland Avenue
+- 1 builds Whitehall
+- 1 builds Pall Mall
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 5
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 2
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 offers 4 Euston Road for $100
+- 1 passes
+- 4 rejects
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 builds Northumberland Avenue
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 5
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 offers 4 Regent Street for $300
+- 2 passes
+- 4 rejects
+- 2 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 mortgages Regent Street
+- 2 passes
+- 3 builds Vine Street
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 4
+- 3 buys
+- 3 builds Marlborough Street
+- 3 builds Bow Street
+- 3 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 3
+- 4 passes
+- 1 pays fine
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 5
+- 2 declines
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 4
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 5
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 2
+- 1 offers 4 Euston Road for $100
+- 1 passes
+- 4 rejects
+- 1 passes
+- 2 passes
+- 3 builds Vine Street
+- 3 passes
+- 4 passes
+- 1 offers 4 Euston Road for $100
+- 1 passes
+- 4 rejects
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 offers 4 Euston Road for $100
+- 1 passes
+- 4 rejects
+- 1 passes
+- 2 passes
+- 4 passes
+- 1 passes
+- 3 rolls 2 1
+- 3 passes
+- 4 passes
+- 1 offers 4 Euston Road for $100
+- 1 passes
+- 4 rejects
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 4 rolls 4 1
+- 4 passes
+- 1 offers 4 Euston Road for $100
+- 1 passes
+- 4 rejects
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 offers 4 Euston Road for $100
+- 1 passes
+- 4 rejects
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 mortgages Marylebone Station
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 2
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 6
+- 4 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 2 3
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 5
+- 1 passes
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 passes
+- 2 rolls 5 6
+- 2 draws speeding
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 3
+- 3 draws hospital
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 5
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 passes
+- 2 rolls 4 6
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 4
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 1
+- 4 draws holiday_fund
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 6
+- 2 redeems Marylebone Station
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 1
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 3 4
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 4 Whitechapel Road for $90
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 mortgages Euston Road
+- 1 mortgages Electric Company
+- 1 mortgages Leicester Square
+- 1 mortgages Piccadilly
+- 1 sells Northumberland Avenue
+- 1 sells Pall Mall
+- 1 sells Whitehall
+- 1 passes
+- 2 passes
+- 3 builds Marlborough Street
+- 3 builds Bow Street
+- 3 builds Vine Street
+- 3 builds Marlborough Street
+- 3 builds Bow Street
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 passes
+- 2 rolls 3 1
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 2
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 3 3
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 1
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 4
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 2
+- 1 sells Northumberland Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 5 1
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 rolls 5 3
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 rolls 1 4
+- 4 declines
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 4
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 rolls 5 5
+- 3 buys
+- 3 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 rolls 6 6
+- 3 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 3 rolls 3 2
+- 3 passes
+- 4 passes
+- 1 redeems Euston Road
+- 1 passes
+- 3 passes
+- 1 passes
+- 4 rolls 2 3
+- 4 declines
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 4
+- 1 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 6
+- 1 passes
+- 3 passes
+- 4 passes
+- 3 rolls 2 2
+- 3 buys
+- 3 passes
+- 3 passes
+- 4 passes
+- 3 rolls 5 2
+- 3 draws nearest_utility
+- 3 buys
+- 3 passes
+- 4 passes
+- 3 passes
+- 4 rolls 5 2
+- 4 passes
+- 3 passes
+- 4 passes
+- 3 rolls 3 6
+- 3 passes
+- 4 passes
+- 3 passes
+- 4 rolls 2 6
+- 4 passes
+- 3 passes
+- 4 passes
+- 3 rolls 4 1
+- 3 draws beauty_contest
+- 3 passes
+- 4 passes
+- 3 passes
+- 4 rolls 6 2
+- 4 declines
+- 4 passes
+- 3 passes
+- 4 passes
+- 3 rolls 1 1
+- 3 passes
+- 3 passes
+- 4 passes
+- 3 rolls 6 1
+- 3 buys
+- 3 passes
+- 4 passes
+- 3 passes
+- 4 rolls 3 4
+- 4 passes

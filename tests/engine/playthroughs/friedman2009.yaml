@@ -1,0 +1,1198 @@
+# Seat 1: "friedman"
+# Seat 2: "friedman"
+version: 1
+rules: friedman2009
+seed: 7
+players:
+- {}
+- {}
+moves:
+- 1 passes
+- 2 passes
+- 1 rolls 4 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws reading
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 4
+- 1 draws nearest_utility
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 draws illinois
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 draws building_loan
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 draws street_repairs
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 3
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 4
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 6
+- 1 draws speeding
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 4
+- 1 draws birthday
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 6
+- 2 draws boardwalk
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 draws chairman
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 5
+- 1 buys
+- 1 builds Illinois Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 1
+- 2 buys
+- 2 builds Virginia Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 6
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 buys
+- 1 builds Indiana Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 draws bank_error
+- 2 builds States Avenue
+- 2 builds St. Charles Place
+- 2 builds Virginia Avenue
+- 2 builds States Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 draws stock
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 6
+- 1 builds Kentucky Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 6
+- 1 draws jail
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 4
+- 2 passes
+- 1 builds Illinois Avenue
+- 1 passes
+- 2 passes
+- 1 rolls 2 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 4
+- 1 draws inheritance
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 6
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 draws st_charles
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 6
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 1
+- 1 draws go
+- 1 builds Indiana Avenue
+- 1 builds Kentucky Avenue
+- 1 builds Illinois Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 4
+- 1 draws general_repairs
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 mortgages Baltic Avenue
+- 2 mortgages Oriental Avenue
+- 2 mortgages Vermont Avenue
+- 2 mortgages St. James Place
+- 2 mortgages Tennessee Avenue
+- 2 mortgages B. & O. Railroad
+- 2 passes
+- 1 builds Indiana Avenue
+- 1 builds Kentucky Avenue
+- 1 builds Illinois Avenue
+- 1 builds Indiana Avenue
+- 1 passes
+- 2 passes
+- 1 rolls 2 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws jail
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 5
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 mortgages Ventnor Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 draws beauty_contest
+- 1 builds Kentucky Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 mortgages Marvin Gardens
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 2
+- 1 draws doctor
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 4
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 6
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 2
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 5
+- 2 draws go
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 4
+- 2 passes
+- 1 builds Illinois Avenue
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 draws nearest_railroad
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 6
+- 1 draws jail_card
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 2
+- 1 draws nearest_railroad
+- 1 builds Indiana Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 5
+- 2 passes
+- 1 builds Kentucky Avenue
+- 1 passes
+- 2 passes
+- 1 rolls 2 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 draws jail_card
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 4
+- 1 draws back_three
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 1
+- 1 draws life_insurance
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 draws holiday_fund
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 3
+- 1 draws dividend
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 4
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 mortgages North Carolina Avenue
+- 2 mortgages Boardwalk
+- 2 sells States Avenue
+- 2 sells Virginia Avenue
+- 2 sells St. Charles Place
+- 2 sells States Avenue
+- 2 sells Virginia Avenue
+- 2 mortgages St. Charles Place
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 draws reading
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 1
+- 1 draws nearest_utility
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 1
+- 1 draws hospital
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 2
+- 1 draws consultancy
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 2
+- 1 draws illinois
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 draws building_loan
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 draws school
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws speeding
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 2
+- 1 draws boardwalk
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 5
+- 2 draws chairman
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 6
+- 2 draws jail
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 draws tax_refund
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 passes

@@ -1,0 +1,1005 @@
+# Seat 1: "fp_a"
+# Seat 2: "fp_b"
+# Seat 3: "fp_c"
+# Seat 4: "random"
+version: 1
+rules: official
+seed: 7
+players:
+- {}
+- {}
+- {}
+- {}
+moves:
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 offers 2 $938 for $745
+- 4 offers 1 $61 for Reading Railroad
+- 4 passes
+- 1 accepts
+- 2 accepts
+- 4 offers 3 Reading Railroad + $1099 for $491
+- 4 offers 1 nothing for $856
+- 4 passes
+- 1 accepts
+- 3 accepts
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 2 rolls 6 1
+- 2 draws reading
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 draws nearest_utility
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 6
+- 4 draws illinois
+- 4 buys
+- 4 offers 3 $942 for nothing
+- 4 passes
+- 3 accepts
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 5
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 3
+- 3 buys
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 4
+- 4 mortgages Illinois Avenue
+- 4 declines
+- 4 bids 0
+- 1 bids 320
+- 2 bids 320
+- 3 bids 320
+- 4 redeems Illinois Avenue
+- 4 mortgages Illinois Avenue
+- 4 offers 2 $253 for nothing
+- 4 passes
+- 2 accepts
+- 4 redeems Illinois Avenue
+- 4 mortgages Illinois Avenue
+- 4 redeems Illinois Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 mortgages Illinois Avenue
+- 4 offers 3 Illinois Avenue for nothing
+- 4 passes
+- 3 accepts
+- 3 redeems Illinois Avenue
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 offers 2 $36 for nothing
+- 4 offers 1 nothing for Pennsylvania Avenue + $112
+- 4 passes
+- 1 rejects
+- 2 accepts
+- 4 offers 3 nothing for $1381
+- 4 passes
+- 3 accepts
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 4
+- 1 draws building_loan
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 offers 2 nothing for Tennessee Avenue
+- 4 offers 3 nothing for Electric Company + $441
+- 4 passes
+- 2 accepts
+- 3 accepts
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 offers 2 Electric Company + $1299 for St. Charles Place + $1190
+- 4 mortgages Electric Company
+- 4 mortgages Tennessee Avenue
+- 4 redeems Tennessee Avenue
+- 4 redeems Electric Company
+- 4 offers 1 Electric Company + $1216 for nothing
+- 4 passes
+- 1 accepts
+- 4 mortgages Tennessee Avenue
+- 4 redeems Tennessee Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 passes
+- 3 rolls 2 3
+- 3 buys
+- 3 passes
+- 4 offers 1 Tennessee Avenue + $451 for Electric Company + $802
+- 4 offers 3 Tennessee Avenue + $186 for Illinois Avenue
+- 4 passes
+- 1 accepts
+- 4 mortgages Electric Company
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 4
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 redeems Electric Company
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 mortgages Electric Company
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 redeems Electric Company
+- 4 offers 2 Electric Company for $978
+- 4 passes
+- 2 accepts
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 offers 2 $1670 for $574
+- 4 passes
+- 2 accepts
+- 4 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 draws speeding
+- 2 passes
+- 2 passes
+- 3 passes
+- 4 offers 1 $110 for Pennsylvania Avenue + $756
+- 4 passes
+- 1 accepts
+- 4 mortgages Pennsylvania Avenue
+- 4 redeems Pennsylvania Avenue
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 2 rolls 3 4
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 5
+- 3 buys
+- 3 passes
+- 4 offers 2 nothing for St. Charles Place + $530
+- 4 passes
+- 2 accepts
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 3 2
+- 4 buys
+- 4 mortgages Pennsylvania Avenue
+- 4 passes
+- 1 pays fine
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 mortgages Connecticut Avenue
+- 4 offers 2 St. Charles Place for $96
+- 4 passes
+- 2 accepts
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 offers 2 Connecticut Avenue for St. Charles Place + $719
+- 4 redeems Connecticut Avenue
+- 4 offers 1 Connecticut Avenue for Tennessee Avenue
+- 4 mortgages Connecticut Avenue
+- 4 redeems Connecticut Avenue
+- 4 offers 3 $1714 for St. James Place + Kentucky Avenue + $209
+- 4 passes
+- 1 accepts
+- 3 accepts
+- 4 offers 1 Kentucky Avenue + $377 for $416
+- 4 mortgages St. James Place
+- 4 passes
+- 1 accepts
+- 4 redeems Pennsylvania Avenue
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 2 rolls 3 1
+- 2 draws street_repairs
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 buys
+- 3 passes
+- 4 redeems St. James Place
+- 4 mortgages St. James Place
+- 4 mortgages Tennessee Avenue
+- 4 offers 1 Pennsylvania Avenue for Connecticut Avenue + $197
+- 4 passes
+- 1 accepts
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 3
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 redeems St. James Place
+- 4 mortgages Connecticut Avenue
+- 4 offers 1 St. James Place for $121
+- 4 redeems Tennessee Avenue
+- 4 redeems Connecticut Avenue
+- 4 mortgages Connecticut Avenue
+- 4 offers 2 Connecticut Avenue + $133 for nothing
+- 4 redeems Connecticut Avenue
+- 4 passes
+- 1 rejects
+- 2 accepts
+- 4 mortgages St. James Place
+- 4 offers 2 Tennessee Avenue + $115 for Connecticut Avenue
+- 4 mortgages Tennessee Avenue
+- 4 passes
+- 2 accepts
+- 2 redeems Tennessee Avenue
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 mortgages Connecticut Avenue
+- 4 redeems Connecticut Avenue
+- 4 offers 3 St. James Place + $180 for Reading Railroad + North Carolina Avenue
+- 4 passes
+- 3 accepts
+- 3 redeems St. James Place
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 2 rolls 2 5
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 4
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 5
+- 4 declines
+- 4 bids 7
+- 1 bids 150
+- 2 bids 75
+- 3 bids 150
+- 4 passes
+- 4 offers 2 North Carolina Avenue + $224 for $1155
+- 4 mortgages Connecticut Avenue
+- 4 mortgages North Carolina Avenue
+- 4 passes
+- 2 accepts
+- 2 redeems North Carolina Avenue
+- 4 passes
+- 1 offers 2 Water Works for $150
+- 1 offers 3 Kentucky Avenue for $220
+- 1 passes
+- 2 rejects
+- 3 accepts
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 4 rolls 3 6
+- 4 buys
+- 4 mortgages Reading Railroad
+- 4 offers 3 Connecticut Avenue for $622
+- 4 passes
+- 3 accepts
+- 3 redeems Connecticut Avenue
+- 4 offers 2 Reading Railroad + Park Place for St. Charles Place + $39
+- 4 passes
+- 2 accepts
+- 2 passes
+- 4 mortgages St. Charles Place
+- 4 redeems St. Charles Place
+- 4 offers 2 St. Charles Place + $6 for Park Place + $41
+- 4 mortgages St. Charles Place
+- 4 passes
+- 2 accepts
+- 2 passes
+- 4 passes
+- 1 passes
+- 2 offers 1 Electric Company for $150
+- 2 offers 3 Tennessee Avenue for $180
+- 2 passes
+- 3 accepts
+- 1 rejects
+- 2 redeems Reading Railroad
+- 2 passes
+- 3 passes
+- 4 mortgages Park Place
+- 4 offers 3 $1943 for Connecticut Avenue + Illinois Avenue
+- 4 offers 1 Park Place + $158 for $200
+- 4 redeems Park Place
+- 4 mortgages Park Place
+- 4 offers 2 Park Place + $1473 for Marvin Gardens + North Carolina Avenue
+- 4 redeems Park Place
+- 4 mortgages Park Place
+- 4 passes
+- 1 accepts
+- 1 passes
+- 3 accepts
+- 4 offers 3 Connecticut Avenue + Illinois Avenue + $251 for $1509
+- 4 mortgages Connecticut Avenue
+- 4 passes
+- 3 accepts
+- 3 redeems Connecticut Avenue
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 offers 1 $38 for Pennsylvania Avenue + Park Place
+- 4 offers 2 nothing for Reading Railroad + Electric Company + $149
+- 4 passes
+- 1 accepts
+- 4 redeems Park Place
+- 2 rejects
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 offers 1 Pennsylvania Avenue + $663 for Water Works + $126
+- 4 mortgages Park Place
+- 4 redeems Park Place
+- 4 mortgages Park Place
+- 4 mortgages Pennsylvania Avenue
+- 4 passes
+- 1 accepts
+- 1 redeems Pennsylvania Avenue
+- 4 offers 2 $466 for North Carolina Avenue
+- 4 mortgages Water Works
+- 4 redeems Park Place
+- 4 passes
+- 2 accepts
+- 4 redeems Water Works
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 mortgages Park Place
+- 4 mortgages North Carolina Avenue
+- 4 redeems North Carolina Avenue
+- 4 redeems Park Place
+- 4 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 buys
+- 2 redeems St. Charles Place
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 1
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 2
+- 4 mortgages Park Place
+- 4 passes
+- 1 pays fine
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 mortgages North Carolina Avenue
+- 4 offers 3 Water Works for St. James Place + Tennessee Avenue
+- 4 passes
+- 3 accepts
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 mortgages St. James Place
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 offers 3 $884 for $1319
+- 4 passes
+- 3 accepts
+- 4 mortgages Tennessee Avenue
+- 4 offers 2 Park Place for Vermont Avenue
+- 4 offers 1 North Carolina Avenue + Park Place for $414
+- 4 redeems Park Place
+- 4 passes
+- 1 accepts
+- 1 passes
+- 4 passes
+- 1 rolls 4 4
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 redeems St. James Place
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 5 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 mortgages St. James Place
+- 4 offers 3 $739 for Connecticut Avenue + $354
+- 4 passes
+- 3 accepts
+- 4 redeems Tennessee Avenue
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 2 rolls 2 3
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 mortgages Connecticut Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 redeems Connecticut Avenue
+- 4 redeems St. James Place
+- 4 mortgages Connecticut Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 redeems Connecticut Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 1
+- 3 passes
+- 4 mortgages St. James Place
+- 4 mortgages Tennessee Avenue
+- 4 mortgages Connecticut Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 6
+- 4 buys
+- 4 offers 2 St. James Place for Reading Railroad + $341
+- 4 passes
+- 2 rejects
+- 4 redeems Connecticut Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 mortgages Connecticut Avenue
+- 4 redeems Tennessee Avenue
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 offers 2 Virginia Avenue + St. James Place + $837 for States Avenue + $436
+- 4 redeems St. James Place
+- 4 offers 3 Tennessee Avenue for Mediterranean Avenue + Kentucky Avenue
+- 4 offers 1 Connecticut Avenue + St. James Place + Tennessee Avenue + $729 for North Carolina Avenue + $40
+- 4 mortgages St. James Place
+- 4 mortgages Tennessee Avenue
+- 4 redeems St. James Place
+- 4 redeems Tennessee Avenue
+- 4 passes
+- 1 accepts
+- 1 redeems Connecticut Avenue
+- 4 redeems North Carolina Avenue
+- 4 offers 1 nothing for $396
+- 4 mortgages North Carolina Avenue
+- 4 redeems North Carolina Avenue
+- 4 mortgages North Carolina Avenue
+- 4 mortgages Virginia Avenue
+- 4 redeems Virginia Avenue
+- 4 passes
+- 1 accepts
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 mortgages Virginia Avenue
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 offers 2 nothing for Vermont Avenue
+- 4 redeems North Carolina Avenue
+- 4 passes
+- 2 accepts
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 offers 3 Virginia Avenue + North Carolina Avenue for Kentucky Avenue + $1339
+- 4 passes
+- 3 rejects
+- 4 offers 1 $340 for Pennsylvania Avenue + Park Place + $220
+- 4 passes
+- 1 accepts
+- 4 mortgages North Carolina Avenue
+- 4 offers 3 $523 for Illinois Avenue + $774
+- 4 passes
+- 3 accepts
+- 4 mortgages Vermont Avenue
+- 4 redeems Virginia Avenue
+- 4 mortgages Pennsylvania Avenue
+- 4 mortgages Park Place
+- 4 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 3 passes
+- 4 redeems Pennsylvania Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 passes
+- 3 rolls 3 5
+- 3 passes
+- 4 offers 3 Pennsylvania Avenue for Mediterranean Avenue + Water Works + $471
+- 4 offers 2 nothing for Marvin Gardens
+- 4 mortgages Virginia Avenue
+- 4 offers 1 Illinois Avenue + $914 for nothing
+- 4 passes
+- 1 accepts
+- 2 accepts
+- 3 accepts
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 3
+- 4 mortgages Water Works
+- 4 declines
+- 4 bids 505
+- 1 bids 220
+- 2 bids 220
+- 3 bids 220
+- 4 mortgages Indiana Avenue
+- 4 redeems Vermont Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 redeems Indiana Avenue
+- 4 redeems Park Place
+- 4 redeems Water Works
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 2 rolls 5 4
+- 2 buys
+- 2 passes
+- 3 passes
+- 4 mortgages Water Works
+- 4 offers 1 Virginia Avenue + Marvin Gardens + Park Place for Baltic Avenue + Illinois Avenue + $426
+- 4 passes
+- 1 accepts
+- 1 redeems Virginia Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 passes
+- 3 rolls 4 6
+- 3 buys
+- 3 passes
+- 4 mortgages Illinois Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 1
+- 4 mortgages Mediterranean Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 mortgages Vermont Avenue
+- 4 offers 3 Baltic Avenue + $31 for Boardwalk
+- 4 offers 1 Vermont Avenue + $150 for $1016
+- 4 passes
+- 1 rejects
+- 3 accepts
+- 4 passes
+- 2 passes
+- 3 offers 4 Kentucky Avenue for Mediterranean Avenue + $160
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 1
+- 1 buys
+- 1 offers 4 Park Place for Vermont Avenue + $250
+- 1 passes
+- 4 accepts
+- 1 redeems Vermont Avenue
+- 1 builds Connecticut Avenue
+- 1 builds Vermont Avenue
+- 1 builds Oriental Avenue
+- 1 builds Connecticut Avenue
+- 1 builds Vermont Avenue
+- 1 builds Oriental Avenue
+- 1 builds Connecticut Avenue
+- 1 builds Vermont Avenue
+- 1 builds Oriental Avenue
+- 1 builds Connecticut Avenue
+- 1 builds Vermont Avenue
+- 1 builds Oriental Avenue
+- 1 builds Connecticut Avenue
+- 1 builds Vermont Avenue
+- 1 builds Oriental Avenue
+- 1 passes
+- 2 passes
+- 3 offers 4 Kentucky Avenue for Mediterranean Avenue + $160
+- 3 passes
+- 4 rejects
+- 3 passes
+- 4 offers 3 Indiana Avenue + Water Works + $268 for Baltic Avenue
+- 4 offers 2 Mediterranean Avenue + $410 for Electric Company
+- 4 redeems Mediterranean Avenue
+- 4 passes
+- 2 accepts
+- 4 offers 2 Electric Company for nothing
+- 4 mortgages Indiana Avenue
+- 4 offers 1 Boardwalk for Virginia Avenue + $203
+- 4 passes
+- 1 accepts
+- 2 accepts
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 2 rolls 6 1
+- 2 passes
+- 3 passes
+- 4 redeems North Carolina Avenue
+- 4 passes
+- 1 passes
+- 2 passes
+- 4 passes
+- 3 rolls 4 5
+- 3 offers 2 Baltic Avenue for $90
+- 3 passes
+- 2 accepts
+- 3 passes
+- 4 redeems Illinois Avenue
+- 4 mortgages North Carolina Avenue
+- 4 passes
+- 1 passes
+- 2 builds Baltic Avenue
+- 2 builds Mediterranean Avenue
+- 2 builds Baltic Avenue
+- 2 builds Mediterranean Avenue
+- 2 builds Baltic Avenue
+- 2 builds Mediterranean Avenue
+- 2 builds Baltic Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 4 rolls 4 3
+- 4 draws boardwalk
+- 4 offers 3 nothing for Pennsylvania Avenue
+- 4 mortgages Virginia Avenue
+- 4 passes
+- 3 rejects
+- 4 offers 3 Illinois Avenue + North Carolina Avenue for Pennsylvania Avenue
+- 4 passes
+- 3 accepts
+- 3 passes
+- 4 offers 3 Water Works for $13
+- 4 mortgages Park Place
+- 4 offers 1 Park Place + $376 for nothing
+- 4 mortgages Pennsylvania Avenue
+- 4 redeems Water Works
+- 4 passes
+- 1 accepts
+- 1 redeems Park Place
+- 3 accepts
+- 4 passes
+- 1 builds Boardwalk
+- 1 builds Park Place
+- 1 builds Boardwalk
+- 1 passes
+- 2 passes
+- 3 offers 2 Water Works for $150
+- 3 passes
+- 2 rejects
+- 3 passes
+- 4 redeems Virginia Avenue
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 mortgages Virginia Avenue
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 6
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 offers 3 Pennsylvania Avenue for $110
+- 4 offers 2 Virginia Avenue + Indiana Avenue for nothing
+- 4 passes
+- 2 accepts
+- 2 passes
+- 2 passes
+- 3 rejects
+- 4 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 4 3
+- 1 passes
+- 2 builds Mediterranean Avenue
+- 2 passes
+- 3 offers 2 Water Works for $150
+- 3 passes
+- 2 rejects
+- 3 passes
+- 4 offers 2 $50 for States Avenue
+- 4 passes
+- 2 rejects
+- 4 offers 3 Pennsylvania Avenue for $86
+- 4 passes
+- 3 rejects
+- 4 passes
+- 1 passes
+- 3 passes
+- 4 passes
+- 2 rolls 5 6
+- 2 builds Baltic Avenue
+- 2 builds Mediterranean Avenue
+- 2 redeems Virginia Avenue
+- 2 passes
+- 3 offers 2 Water Works for $150
+- 3 passes
+- 2 rejects
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 2
+- 3 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 3
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 offers 2 Water Works for $150
+- 3 passes
+- 2 rejects
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 5 2
+- 4 passes
+- 1 redeems Pennsylvania Avenue
+- 1 builds Park Place
+- 1 passes
+- 2 passes
+- 3 offers 2 Water Works for $150
+- 3 passes
+- 2 rejects
+- 3 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 declines
+- 1 bids 249
+- 2 bids 228
+- 3 bids 93
+- 1 passes
+- 2 passes
+- 3 offers 2 Water Works for $150
+- 3 passes
+- 2 rejects
+- 3 passes
+- 1 passes
+- 3 passes
+- 2 rolls 1 2
+- 2 mortgages Electric Company
+- 2 mortgages Reading Railroad
+- 2 mortgages B. & O. Railroad
+- 2 mortgages St. Charles Place
+- 2 passes
+- 3 passes
+- 1 builds Boardwalk
+- 1 passes
+- 2 passes
+- 1 passes
+- 3 rolls 3 3
+- 3 draws chairman
+- 3 mortgages Water Works
+- 3 passes
+- 3 passes
+- 1 builds Park Place
+- 1 passes
+- 2 passes
+- 1 passes
+- 3 rolls 2 4
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 5
+- 1 passes
+- 1 passes
+- 2 redeems Reading Railroad
+- 2 passes
+- 3 passes
+- 2 passes
+- 1 rolls 5 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 6
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 declines
+- 1 bids 178
+- 2 bids 213
+- 3 bids 60
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 mortgages Kentucky Avenue
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 1
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 2
+- 1 declines
+- 1 bids 192
+- 2 bids 20
+- 3 bids 70
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 mortgages Ventnor Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 5
+- 3 passes
+- 1 redeems Kentucky Avenue
+- 1 redeems Water Works
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 passes

@@ -1,0 +1,2184 @@
+# Seat 1: "fp_a"
+# Seat 2: "fp_c"
+# Seat 3: "random"
+version: 1
+rules: zou2020
+seed: 7
+players:
+- {}
+- {}
+- {}
+moves:
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws reading
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 draws nearest_utility
+- 3 declines
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 5
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 3
+- 3 declines
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 4
+- 1 draws illinois
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 3
+- 3 buys
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 2
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 draws building_loan
+- 2 passes
+- 2 passes
+- 3 offers 1 Kentucky Avenue for $220
+- 3 offers 2 Kentucky Avenue for $220
+- 3 sells Kentucky Avenue
+- 3 passes
+- 3 passes
+- 1 passes
+- 3 passes
+- 2 rolls 3 4
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 5
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 6
+- 1 draws street_repairs
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 draws birthday
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 buys
+- 3 sells Mediterranean Avenue
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 4
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 3
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 4
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 1
+- 3 buys
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 4
+- 1 draws speeding
+- 1 passes
+- 2 passes
+- 3 offers 2 St. James Place for $180
+- 3 passes
+- 2 accepts
+- 3 passes
+- 1 passes
+- 3 passes
+- 2 rolls 2 3
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 1
+- 3 buys
+- 3 offers 2 Kentucky Avenue for $220
+- 3 offers 1 Kentucky Avenue for $220
+- 3 sells Kentucky Avenue
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 builds St. James Place
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 5
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 4
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 6
+- 3 buys
+- 3 offers 2 Boardwalk for $400
+- 3 sells Boardwalk
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 6
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 draws bank_error
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 2
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 3
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 5
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 3
+- 3 draws boardwalk
+- 3 declines
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 4
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 6
+- 1 buys
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 1
+- 1 builds Pacific Avenue
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 2
+- 1 declines
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 builds St. James Place
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 buys
+- 3 offers 1 Pennsylvania Railroad for $200
+- 3 sells Pennsylvania Railroad
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 4
+- 1 builds Oriental Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 5
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 6
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 declines
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 4
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 1
+- 3 passes
+- 1 pays fine
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 5
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 5
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 4
+- 3 passes
+- 1 pays fine
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 1
+- 3 draws chairman
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 2
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 5
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 builds Baltic Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 3
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 2
+- 1 declines
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 builds States Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 4
+- 3 declines
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 6
+- 2 draws jail
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 buys
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 2
+- 3 buys
+- 3 offers 1 Boardwalk for $400
+- 3 sells Boardwalk
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 1
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 4
+- 1 builds Kentucky Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 buys
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 2
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 1
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 3
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 4
+- 1 draws stock
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 declines
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 5
+- 3 draws st_charles
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 6
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 2
+- 3 buys
+- 3 sells Water Works
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 4
+- 1 buys
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 1
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 2
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 2
+- 3 declines
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 3
+- 2 draws general_repairs
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 draws inheritance
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 declines
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 6
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 6
+- 1 builds Indiana Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 draws go
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 6
+- 1 draws jail
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 builds Baltic Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 1
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 1
+- 3 draws go
+- 3 passes
+- 1 pays fine
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 4
+- 1 draws beauty_contest
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 builds St. Charles Place
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 6
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 6
+- 1 declines
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 6 4
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 6
+- 3 draws doctor
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 declines
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 4
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 1
+- 1 draws jail_card
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 3
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 4
+- 1 builds Connecticut Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 builds Baltic Avenue
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 6
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 1
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 builds St. James Place
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 2
+- 3 draws life_insurance
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 5
+- 1 builds Ventnor Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 5
+- 1 draws holiday_fund
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 4
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 declines
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 4
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 6
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 builds New York Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 2 4
+- 3 draws nearest_railroad
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 4
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 6
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 5
+- 3 draws hospital
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 5
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 2
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 2
+- 1 builds Ventnor Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 declines
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 3
+- 3 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 builds Vermont Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 4
+- 3 draws consultancy
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 4
+- 1 draws school
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 2 6
+- 2 builds St. James Place
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 2
+- 3 draws nearest_railroad
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 2
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 5
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 4
+- 1 builds Indiana Avenue
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 2
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 5
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 2
+- 1 draws tax_refund
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 2 5
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 5
+- 2 builds Baltic Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 4
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 3 2
+- 2 builds Vermont Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 2
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 6 4
+- 2 builds Tennessee Avenue
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 4
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 5 5
+- 1 builds Indiana Avenue
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 1
+- 1 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 4 6
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 1
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 rolls 1 2
+- 1 passes
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 passes
+- 3 passes
+- 1 passes
+- 2 passes
+- 3 rolls 3 3
+- 3 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 3
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 builds Baltic Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 builds St. Charles Place
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 draws street_repairs
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 draws birthday
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 4
+- 2 draws jail_card
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 5
+- 2 draws bank_error
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 builds Oriental Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 builds Kentucky Avenue
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 6
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 3
+- 1 builds North Carolina Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 declines
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 4
+- 1 draws back_three
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 builds Connecticut Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 builds Virginia Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 sells Mediterranean Avenue
+- 1 sells Electric Company
+- 1 sells Reading Railroad
+- 1 sells Short Line
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 builds St. James Place
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 4
+- 1 draws stock
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 2
+- 1 buys
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 draws inheritance
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 builds Vermont Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 builds Connecticut Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 draws dividend
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 6
+- 1 builds Ventnor Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 1
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 6
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 sells Water Works
+- 2 sells Marvin Gardens
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 sells Illinois Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 4
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 5
+- 1 draws go
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 2
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 draws jail
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 1
+- 1 passes
+- 2 uses card
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 sells Marvin Gardens
+- 2 passes
+- 1 uses card
+- 1 passes
+- 2 passes
+- 1 rolls 5 2
+- 1 draws beauty_contest
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 6
+- 2 sells Boardwalk
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 3
+- 1 builds Kentucky Avenue
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 builds Pacific Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 4
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 builds Vermont Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws reading
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 builds Ventnor Avenue
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 builds Park Place
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 4
+- 2 builds Virginia Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 sells Pennsylvania Railroad
+- 2 sells B. & O. Railroad
+- 2 sells Short Line
+- 2 sells Baltic Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 6
+- 2 declines
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 5
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 2
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 5
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 buys
+- 2 passes
+- 1 pays fine
+- 1 passes
+- 2 passes
+- 1 rolls 1 6
+- 1 draws doctor
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 1
+- 2 sells B. & O. Railroad
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 6
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 6
+- 1 sells Mediterranean Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 draws nearest_utility
+- 2 rolls 3 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 draws illinois
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 3
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 buys
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 1
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 sells Boardwalk
+- 2 sells Pennsylvania Railroad
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 draws building_loan
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 sells Baltic Avenue
+- 2 sells Baltic Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 4
+- 2 draws speeding
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 builds Atlantic Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 1
+- 1 builds Pacific Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 draws boardwalk
+- 2 buys
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 4
+- 1 draws chairman
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 draws jail
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 2
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 6
+- 2 sells Baltic Avenue
+- 2 sells Boardwalk
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 6
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 2
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 3
+- 2 draws life_insurance
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 5 6
+- 1 draws holiday_fund
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 2
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 2
+- 2 draws hospital
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 2
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 6
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 1 passes
+- 2 rolls 2 1
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 5
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 3
+- 2 draws consultancy
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 1
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 4
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 5
+- 1 draws school
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 1
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 1
+- 2 draws tax_refund
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 2
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 5
+- 1 builds Ventnor Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 5 5
+- 2 buys
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 5
+- 2 builds Virginia Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 1 4
+- 1 builds North Carolina Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 6
+- 1 draws street_repairs
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 6 3
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 2
+- 1 passes
+- 2 pays fine
+- 2 passes
+- 1 passes
+- 2 rolls 2 5
+- 2 draws birthday
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 1
+- 1 sells Electric Company
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 1 5
+- 2 sells Baltic Avenue
+- 2 sells Vermont Avenue
+- 2 sells Vermont Avenue
+- 2 sells Vermont Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 3
+- 1 draws bank_error
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 3 1
+- 1 builds Kentucky Avenue
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 sells Vermont Avenue
+- 2 sells Vermont Avenue
+- 2 sells St. Charles Place
+- 2 sells St. Charles Place
+- 2 sells St. Charles Place
+- 2 sells States Avenue
+- 2 sells States Avenue
+- 2 sells Virginia Avenue
+- 2 sells Virginia Avenue
+- 2 sells Virginia Avenue
+- 2 sells Virginia Avenue
+- 2 sells St. James Place
+- 2 sells St. James Place
+- 2 sells St. James Place
+- 2 sells St. James Place
+- 2 sells St. James Place
+- 2 sells St. James Place
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 6
+- 2 sells Tennessee Avenue
+- 2 sells Tennessee Avenue
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 4
+- 1 builds Marvin Gardens
+- 1 passes
+- 1 passes
+- 2 passes
+- 1 rolls 2 6
+- 1 builds Park Place
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 3 6
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 4 3
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 declines
+- 2 passes
+- 1 passes
+- 2 passes
+- 1 rolls 6 4
+- 1 buys
+- 1 passes
+- 2 passes
+- 1 passes
+- 2 rolls 2 2
+- 2 buys
+- 2 passes
+- 2 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 passes

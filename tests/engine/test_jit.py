@@ -1,0 +1,60 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import monopoly_marl
+
+# whim is in chance.py, and reads a constant from state.py: Numba alone would miss the edit.
+SCRIPT = """
+from monopoly_marl.engine.chance import whim
+from monopoly_marl.engine.state import GameState
+print(whim(GameState.array(1)[0], 0, 2**30))
+"""
+
+
+def run(script=SCRIPT, **settings):
+    env = os.environ | {"PYTHONPATH": "copy", "MONOPOLY_MARL_CACHE": "cache"} | settings
+    env = {name: value for name, value in env.items() if value}
+    return subprocess.run(
+        [sys.executable, "-c", script], env=env, text=True, capture_output=True, check=True
+    )
+
+
+def copy_package():
+    package = Path(monopoly_marl.__file__).parent
+    shutil.copytree(package, "copy/monopoly_marl", ignore=shutil.ignore_patterns("__pycache__"))
+    return Path("copy/monopoly_marl")
+
+
+def test_compiling_is_announced_once_and_an_edit_in_another_file_is_never_stale():
+    state = copy_package() / "engine" / "state.py"
+    first, second = run(), run()
+    assert first.stderr.count("Compiling") == 1
+    assert (second.stdout, second.stderr) == (first.stdout, "")
+    state.write_text(state.read_text().replace("MAX_SEATS = 10", "MAX_SEATS = 11"))
+    assert run(PYTHONDONTWRITEBYTECODE="1", PYTHONPYCACHEPREFIX="fresh").stdout != first.stdout
+
+
+def test_nothing_is_cached_in_the_package_even_when_there_is_no_cache_folder():
+    package = copy_package()
+    Path("a_file").touch()
+    nowhere = str(Path("a_file").resolve())
+    done = run(MONOPOLY_MARL_CACHE="", HOME=nowhere, XDG_CACHE_HOME=nowhere, TMPDIR=str(Path.cwd()))
+    assert int(done.stdout) >= 0
+    assert not list(package.rglob("*.nb[ic]"))
+
+
+def test_the_engine_plays_the_same_game_as_plain_python():
+    script = """
+from monopoly_marl import Game
+game = Game({"dealt_deeds": 7}, seed=4)
+for step in range(60):
+    moves = game.legal_moves()
+    game.play(moves[step * 7 % len(moves)] if step % 5 == 0 else "passes")
+print(game.position())
+"""
+    compiled = {}
+    exec(script.replace("print(game.position())", ""), compiled)
+    assert run(script, NUMBA_DISABLE_JIT="1").stdout.strip() == str(compiled["game"].position())

@@ -1,0 +1,40 @@
+"""One whole recorded game for each rule set, so that no rule, bot or stream of chance drifts.
+
+After a change that is meant to alter play, write them again with RECORD_PLAYTHROUGHS=1.
+"""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from monopoly_marl import Game
+from monopoly_marl.arena.saving import rebuild, save_game
+from monopoly_marl.bots.roster import BOTS
+from monopoly_marl.config.options import option_names
+from monopoly_marl.engine.rules import Ruleset
+
+FOLDER = Path(__file__).parent / "playthroughs"
+TABLES = {
+    "official": ["fp_a", "fp_b", "fp_c", "random"],
+    "bonjour2022": ["fp_a", "fp_b", "fp_c", "fp_a"],
+    "frayn2005": ["fp_a", "fp_b", "fp_c", "friedman"],
+    "zou2020": ["fp_a", "fp_c", "random"],
+    "friedman2009": ["friedman", "friedman"],
+}
+
+
+@pytest.mark.parametrize("name", option_names("rules"))
+def test_the_recorded_game_is_played_again_and_ends_as_it_did(name, tmp_path):
+    record, ending = FOLDER / f"{name}.yaml", FOLDER / f"{name}.json"
+    played = rebuild(Ruleset.load(name), 7, [BOTS[bot] for bot in TABLES[name]], [])
+    save_game(played, TABLES[name], tmp_path / "again.yaml")
+    if os.environ.get("RECORD_PLAYTHROUGHS"):
+        save_game(played, TABLES[name], record)
+        ending.write_text(json.dumps(Game.load(record).position()) + "\n")
+
+    assert (tmp_path / "again.yaml").read_text().splitlines() == record.read_text().splitlines()
+    replayed = Game.load(record)
+    assert replayed.over
+    assert replayed.position() == json.loads(ending.read_text())

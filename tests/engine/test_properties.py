@@ -1,0 +1,103 @@
+"""Random rules and random legal play. PROPERTY_GAMES sets how many games; see docs/rules.md."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+from invariants import play_checked
+
+from monopoly_marl import Game
+from monopoly_marl.arena.saving import rebuild
+from monopoly_marl.bots.roster import Bot
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import Phase
+from monopoly_marl.game.records import read_record, write_record
+
+GAMES = int(os.environ.get("PROPERTY_GAMES", 6000))
+GAMES_A_RULE_SET = 100
+
+SWITCHES = {
+    "board": ["us", "london"],
+    "starting_cash": [0, 200, 700, 1500],
+    "salary": [0, 50, 200],
+    "cash_tax": [0, 0, 0.1, 1],
+    "property_tax": [0, 0, 0.07],
+    "parking_pot": [False, True],
+    "dealt_deeds": [0, 2, 14],
+    "doubles_throw_again": [True, False],
+    "jail_fine": [0, 50, 400],
+    "jail_throws": [0, 1, 3],
+    "cards": ["shuffled", "with_replacement"],
+    "jail_card_price": [0, 0, 50],
+    "colour_sets": [True, True, False],
+    "building": ["any_time", "any_time", "on_landing"],
+    "mortgages": [True, True, False],
+    "auctions": [True, True, False],
+    "houses": [0, 5, 12, 32],
+    "hotels": [0, 2, 12],
+    "mortgage_interest": [0, 0.1, 1],
+    "trading": ["free", "free", "unmortgaged", "at_price", "none"],
+    "bank_buys_at": [0, 0.3, 0.5, 0.9],
+    "bankrupt_deeds": ["creditor", "creditor", "bank"],
+    "creditor_paid_in_full": [False, True],
+    "max_rounds": [1, 10, 30, 60],
+    "max_visit_moves": [1, 5, 50],
+    "max_offers": [0, 1, 4],
+    "out_of_turn_laps": [0, 1, 3],
+}
+PLAYERS = [Bot.RANDOM, Bot.RANDOM, *Bot]
+
+
+def random_table(seed):
+    chooser = random.Random(seed)
+    rules = Ruleset.load({key: chooser.choice(values) for key, values in SWITCHES.items()})
+    rng, seats = np.random.default_rng(seed), chooser.choice([2, 2, 3, 3, 4, 4, 4, 4, 6, 10])
+    return (
+        rules,
+        rng.integers(2**63, size=GAMES_A_RULE_SET),
+        rng.choice(PLAYERS, (GAMES_A_RULE_SET, seats)),
+    )
+
+
+def test_every_invariant_holds_and_a_saved_game_replays_to_the_same_state(tmp_path):
+    phases, deep_checks, outright = 0, 0, 0
+    for seed in range(GAMES // GAMES_A_RULE_SET):
+        rules, seeds, bots = random_table(seed)
+        try:
+            games, counts, checks = play_checked(rules, seeds, bots)
+            if seed < 60 or seed % 10 == 0:
+                transcript = rebuild(rules, seeds[0], [Bot(bot) for bot in bots[0]], [])
+                assert transcript.games.tobytes() == games[:1].tobytes()
+                write_record(transcript, tmp_path / "game.yaml")
+                replayed = read_record(tmp_path / "game.yaml").games
+                replayed["whims"] = games["whims"][0]  # the bots' own chance isn't in a record
+                assert replayed.tobytes() == games[:1].tobytes()
+        except AssertionError as failure:
+            failure.add_note(f"in random_table({seed}): {rules.config}")
+            raise
+        phases, deep_checks = phases + counts, deep_checks + checks
+        outright += int((~games["capped"]).sum())
+    print(f"{GAMES:,} games, {phases.sum():,} steps, {deep_checks:,} checks of masks and secrets")
+    assert phases[: Phase.OVER].all(), "some phase never came up"
+    assert deep_checks > GAMES / 10
+    assert GAMES / 10 < outright < GAMES
+
+
+@pytest.mark.parametrize(
+    "name", ["official", "bonjour2022", "frayn2005", "zou2020", "friedman2009"]
+)
+def test_every_invariant_holds_in_the_shipped_rule_sets(name):
+    rules, rng = Ruleset.load(name), np.random.default_rng(0)
+    games, _, _ = play_checked(
+        rules, np.arange(60), rng.choice(list(Bot), (60, rules.config.seats))
+    )
+    assert not games["capped"].all()
+
+
+def test_money_does_not_overflow_at_the_limits():
+    rules = {"salary": 10**9, "max_rounds": 10**6, "out_of_turn_laps": 0, "trading": "none"}
+    games, _, _ = play_checked(Ruleset.load(rules), np.arange(1), np.full((1, 2), Bot.FRIEDMAN))
+    assert games["cash"][0, :2].min() > 10**14
+    rich = Game.load({"rules": rules, "players": [{"cash": 10**15}] * 2, "moves": ["1 rolls 1 3"]})
+    assert rich.player(1).cash == 10**15 - 200

@@ -1,0 +1,207 @@
+"""Compiled random play that checks, at every step, all that must always hold.
+
+Money is checked against its own account of what the bank should have paid or taken.
+"""
+
+import numpy as np
+from numba import njit
+
+from monopoly_marl.bots.roster import bot_move
+from monopoly_marl.engine.agenda import UNSETTLED, proceed
+from monopoly_marl.engine.bits import count, each, has, only
+from monopoly_marl.engine.board import DECK_SIZE, DEEDS, Effect
+from monopoly_marl.engine.cards import deck_here
+from monopoly_marl.engine.legality import is_legal
+from monopoly_marl.engine.moves import Verb
+from monopoly_marl.engine.referee import apply_move, apply_outcome, next_outcome, redraw, start
+from monopoly_marl.engine.state import BANK, FREE, HOTEL, GameState, Phase, Stage
+from monopoly_marl.env.actions import ACTIONS, SEATS, Kind, move_of
+from monopoly_marl.env.hybrid import Remit
+from monopoly_marl.env.masks import WORDS, is_set, write_mask
+from monopoly_marl.env.observations import SIZES, Full, write_full
+
+MOST_STEPS_A_TURN = 20_000
+DEEP_CHECK_EVERY = 500  # steps; those checks cost as much as hundreds of steps
+
+# The ids that name one move between them: a house and a hotel, or skip and conclude.
+TWIN = np.arange(len(ACTIONS))
+for kind in (Kind.BUILD, Kind.SELL_BUILDING, Kind.PASS):
+    ids = np.flatnonzero(ACTIONS["kind"] == kind)
+    TWIN[ids] = np.roll(ids, len(ids) // 2)
+
+
+def play_checked(rules, seeds, bots):
+    """Play a game for each seed, with bots [games, seats]. Gives the games and counts by phase."""
+    games, phases = GameState.array(len(seeds)), np.zeros(len(Phase), np.int64)
+    remit = Remit.array(1)
+    remit["full_actions"] = True
+    seen = np.zeros((2, SIZES["full"]), np.float32)
+    scratch = GameState.array(1), remit, np.zeros((2, WORDS), np.int64), seen, seen.view(Full.dtype)
+    deep_checks = _play_all(games, rules.record, seeds, bots, phases, scratch)
+    return games, phases, deep_checks
+
+
+@njit
+def _play_all(games, rules, seeds, bots, phases, scratch):
+    decisions = deep_checks = 0
+    for index, game in enumerate(games):
+        start(game, rules, bots.shape[1], seeds[index])
+        steps = 0
+        while game.phase != Phase.OVER:
+            steps += 1
+            assert steps < MOST_STEPS_A_TURN * game.seats * game.this_round, "the game doesn't end"
+            assert has(game.alive, game.actor), "a bankrupt is asked to decide"
+            phases[game.phase] += 1
+            if game.phase >= Phase.THROW:
+                _chance(game, rules)
+            else:
+                decisions += 1
+                if decisions % DEEP_CHECK_EVERY == 0:
+                    deep_checks += 1
+                    _check_mask_and_secrets(game, rules, scratch)
+                _move(game, rules, bot_move(game, rules, bots[index, game.actor]))
+            _advance(game, rules)
+        _check_table(game, rules)
+        assert game.this_round <= rules.max_rounds
+        assert game.capped == (count(game.alive) > 1)
+        assert (np.sort(game.rank[: game.seats]) == np.arange(1, game.seats + 1)).all(), "ranks"
+    return deep_checks
+
+
+@njit
+def _money(game):
+    return game.cash.sum() + game.pot
+
+
+@njit
+def _resale(game, rules):
+    """What the bank would pay for all the buildings."""
+    total = 0
+    for deed in each(game.built_on):
+        total += game.houses[deed] * (rules.house_price[deed] // 2)
+    return total
+
+
+@njit
+def _move(game, rules, move):
+    assert is_legal(game, rules, move), "a bot's move is illegal"
+    money, resale, phase, deed = _money(game), _resale(game, rules), game.phase, move.deed
+    verb, actor_cash, debt, paid = move.verb, game.cash[game.actor], game.debt, game.house_paid
+    highest_bid = max(game.bids.max(), move.amount)
+    apply_move(game, rules, move)
+    gain, sold = _money(game) - money, resale - _resale(game, rules)
+
+    if phase in (Phase.BID, Phase.HOUSE_BID):
+        won = game.owner[game.deed] != BANK if phase == Phase.BID else game.house_winner != BANK
+        assert 1 <= -gain <= highest_bid if won else gain == 0, "an auction's price"
+    elif phase == Phase.DEBT and verb == Verb.PASS:
+        passed_on = debt if rules.creditor_paid_in_full else actor_cash + sold
+        assert gain == (0 if game.creditor == BANK else passed_on) - actor_cash, "a bankruptcy"
+    elif verb == Verb.BUILD:
+        credit = paid if phase == Phase.PLACE_HOUSE else 0
+        assert gain == (0 if game.bidders else -max(0, rules.house_price[deed] - credit)), "a house"
+    else:
+        expected = sold
+        if verb == Verb.BUY:
+            expected = -rules.price[game.deed]
+        elif verb == Verb.SELL_DEED:
+            expected = rules.bank_price[deed]
+        elif verb == Verb.MORTGAGE:
+            expected = rules.price[deed] // 2
+        elif verb == Verb.REDEEM:
+            expected = -(rules.price[deed] // 2) - rules.interest[deed]
+        elif verb == Verb.PAY_FINE and not rules.parking_pot:
+            expected = -rules.jail_fine
+        assert gain == expected, "a move made or lost money"
+    if verb != Verb.OFFER and (verb != Verb.PASS or phase > Phase.POST_ROLL):
+        _check_table(game, rules)
+
+
+@njit
+def _chance(game, rules):
+    money, square, drawing = _money(game), game.square[game.roller], game.phase == Phase.DRAW
+    deck, outcome = deck_here(game, rules), next_outcome(game, rules)
+    apply_outcome(game, rules, outcome)
+    effect = rules.effect[deck, outcome[0]] if drawing else -1
+    went_round = game.square[game.roller] < square and game.stage == Stage.LAND
+    expected = rules.salary if went_round and effect != Effect.BACK else 0
+    if effect == Effect.COLLECT:
+        expected = rules.amount[deck, outcome[0]]
+    elif effect == Effect.JAIL_CARD:
+        expected = rules.jail_card_price
+    assert _money(game) - money == expected, "a throw or a card made or lost money"
+    if drawing:
+        _check_table(game, rules)
+
+
+@njit
+def _advance(game, rules):
+    if game.phase != Phase.OVER:
+        game.phase = UNSETTLED
+    while game.phase == UNSETTLED:
+        money, debt, creditor = _money(game), game.debt, game.creditor
+        proceed(game, rules)
+        expected = -debt if creditor == BANK and game.debt == 0 else 0
+        assert _money(game) - money == expected, "a payment made or lost money"
+        assert game.cash.min() >= 0, "negative cash"
+
+
+@njit
+def _check_table(game, rules):
+    houses = hotels = in_sets = built_on = 0
+    for deed in range(DEEDS):
+        owner, level, colour = game.owner[deed], game.houses[deed], rules.set_of[deed]
+        assert 0 <= level <= HOTEL
+        if owner == BANK:
+            assert level == 0, "the bank's deed has a building"
+            assert not has(game.mortgaged, deed), "the bank's deed is mortgaged"
+            continue
+        assert has(game.alive, owner), "a bankrupt has a deed"
+        assert has(game.deeds[owner], deed), "the two lists of owners differ"
+        whole = has(rules.streets, deed) and colour & ~game.deeds[owner] == 0
+        in_sets |= only(deed) if whole and rules.colour_sets else 0
+        if level:
+            assert whole, "a building on an incomplete set"
+            assert not colour & game.mortgaged, "a building on a mortgaged set"
+            for street in each(colour):
+                assert level - game.houses[street] <= 1, "uneven building"
+            built_on |= colour
+            houses += level % HOTEL
+            hotels += level // HOTEL
+    assert (in_sets, built_on) == (game.in_sets, game.built_on), "a derived field is out of date"
+    assert (houses + game.bank_houses, hotels + game.bank_hotels) == (rules.houses, rules.hotels)
+    assert min(game.bank_houses, game.bank_hotels, game.cash.min(), game.pot) >= 0
+
+    for seat in range(game.seats):
+        for deed in each(game.deeds[seat]):
+            assert game.owner[deed] == seat, "a deed is held twice"
+        assert FREE <= game.jail_turns[seat] < max(1, rules.jail_throws)
+        assert game.jail_turns[seat] == FREE or game.square[seat] == rules.jail
+        assert has(game.alive, seat) or game.cash[seat] == 0, "a bankrupt has cash"
+    for deck in range(2):
+        cards = 0
+        for card in game.decks[deck]:
+            cards |= only(card)
+        assert cards == only(DECK_SIZE) - 1, "a card is lost"
+        holder = game.jail_card_holder[deck]
+        assert holder == BANK or has(game.alive, holder), "a bankrupt has a jail card"
+
+
+@njit
+def _check_mask_and_secrets(game, rules, scratch):
+    copies, remits, legal, seen, seen_as_records = scratch
+    assert write_mask(game, rules, remits[0], legal[0]) > 0, "nobody can move"
+    for action in range(len(TWIN)):
+        twin = TWIN[action]
+        named = is_set(legal[0], action) + (twin != action and is_set(legal[0], twin))
+        assert named == is_legal(game, rules, move_of(game, rules, action)), "the mask is wrong"
+
+    copies[0] = game
+    redraw(copies[0], rules, game.seed // 2 + 1)
+    write_mask(copies[0], rules, remits[0], legal[1])
+    assert (legal[0] == legal[1]).all(), "the mask shows what is hidden"
+    for seat in range(game.seats if game.seats <= SEATS else 0):
+        seen[:] = 0
+        write_full(game, rules, seat, seen_as_records[0, 0])
+        write_full(copies[0], rules, seat, seen_as_records[1, 0])
+        assert (seen[0] == seen[1]).all(), "an observation shows what is hidden"

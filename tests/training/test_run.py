@@ -1,0 +1,170 @@
+"""Whole runs in one process, on RLlib's real learner."""
+
+import json
+from pathlib import Path
+
+import filelock
+import pytest
+import torch
+import yaml
+from tiny_runs import PLUGINS, TINY, WITH_PLUGINS, last_weights, metrics, result
+
+from monopoly_marl import load_policy
+from monopoly_marl.training.checkpoint import read_checkpoint
+
+
+@pytest.fixture
+def train(cli):
+    def run(*words, status=0):
+        done = cli("train", *TINY, "resources=debug", "wandb.mode=disabled", "out=run", *words)
+        assert done[0] == status, done[2]
+        return done[1] + done[2]
+
+    return run
+
+
+def files(folder="run"):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_a_run_ends_with_a_table_a_curve_a_policy_and_its_own_record(train):
+    out = train("samples=4096", "wandb.mode=offline")
+    assert all(
+        word in out for word in ("95% interval", "fp_c", "run/learning_curve.png", "run/policy")
+    )
+    assert Path("run/learning_curve.png").read_bytes().startswith(b"\x89PNG")
+    assert (result()["samples"], result()["evaluation"]["games"]) == (4096, 8)
+    assert result()["cpu_seconds"] > 0
+    assert yaml.safe_load(Path("run/config.yaml").read_text())["rules"]["max_rounds"] == 6
+    start = json.loads(Path("run/run.json").read_text())["starts"][0]
+    assert start["versions"]["torch"] == torch.__version__
+    assert start["hardware"]["cores"] >= 1
+
+    logged = set().union(*metrics())
+    assert logged >= {
+        "win_rate/outright", "win_rate/at_cap", "win_rate_against/fp_a", "game/rounds", "moves/build",
+        "loss/policy", "loss/value", "ppo/kl", "ppo/entropy", "speed/samples_per_cpu_second",
+    }  # fmt: skip
+    (history,) = Path("run/wandb").glob("offline-run-*/*.wandb")
+    assert all(name.encode() in history.read_bytes() for name in logged)
+
+
+def test_the_best_evaluated_snapshot_is_the_policy(train):
+    train("samples=2048", "evaluation.times=8", "algorithm.lr=0.01")
+    scores = {
+        row["samples"]: row["evaluation/win_rate"]
+        for row in metrics()
+        if "evaluation/win_rate" in row
+    }
+    best = max(scores, key=lambda samples: (scores[samples], samples))
+    assert len(scores) == len(list(Path("run/snapshots").iterdir())) == 8
+    assert len(set(scores.values())) > 1
+    assert result()["policy_samples"] == best
+    assert sorted(files("run/policy").values()) == sorted(
+        files(f"run/snapshots/{best:012}").values()
+    )
+
+
+def test_one_seed_and_sample_budget_give_the_same_weights(train):
+    for out, seed in (("a", 1), ("b", 1), ("c", 2)):
+        train("samples=1024", "algorithm.epochs=2", f"seed={seed}", f"out={out}")
+    assert last_weights("a") == last_weights("b") != last_weights("c")
+
+
+def test_budgets_in_games_and_minutes(train):
+    train("games=20", "out=a")
+    counts = sorted({row["games"] for row in metrics("a")})
+    assert counts[-2] < 20 <= counts[-1] == result("a")["games"]
+    train("minutes=0.01", "samples=1e12", "out=b")
+    assert result("b")["seconds"] >= 0.6
+
+
+def test_a_larger_budget_resumes_with_the_optimiser_and_the_same_one_does_nothing(train):
+    train("samples=512")
+    weights = last_weights()
+    assert "has used its budget" in train("samples=512")
+    assert last_weights() == weights
+    assert "Resuming" in train("samples=1024")
+    checkpoint = read_checkpoint(Path("run/checkpoint.safetensors"))
+    assert checkpoint.optimizer["step/scores.weight"] == 1024 / 128
+    rates = [row["ppo/lr"] for row in metrics() if "ppo/lr" in row]
+    assert rates == pytest.approx([0.001 - 0.00095 * done for done in (0, 0.5, 0.5, 0.75)])
+
+
+def test_the_default_folder_follows_the_config(train):
+    for words in (["samples=256"], ["samples=512"], ["samples=256", "seed=1"]):
+        train("out=null", *words)
+    assert sorted(result(run)["samples"] for run in Path("runs").iterdir()) == [256, 512]
+
+
+def test_a_changed_config_a_second_run_or_a_damaged_checkpoint_is_refused_and_nothing_is_lost(
+    train, cli
+):
+    train("samples=256")
+    before = files()
+    assert "algorithm.lr was 0.001 and is now 0.5" in train(
+        "samples=512", "algorithm.lr=0.5", status=2
+    )
+    assert "would be lost" in cli("evaluate", "out=run")[2]
+    assert files() == before
+    with filelock.FileLock("run/.lock"):
+        assert "another run is using" in train("samples=512", status=2)
+
+    checkpoint = Path("run/checkpoint.safetensors")
+    checkpoint.write_bytes(before[checkpoint][:-100])
+    assert "checkpoint.safetensors is damaged" in train("samples=512", status=2)
+    checkpoint.unlink()
+    assert "would be overwritten" in train("samples=512", status=2)
+    assert files("run/policy").items() <= before.items()
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_before_it_is_saved(train):
+    assert "the loss became" in train("samples=2048", "reward.shaping=1e30", status=2)
+    assert not Path("run/checkpoint.safetensors").exists()
+
+
+@pytest.mark.parametrize("sampler", ["batched", "pettingzoo"])
+def test_init_from_starts_from_a_saved_policy(train, saved_policy, sampler):
+    train("samples=256", f"init_from={saved_policy}", "algorithm.lr=1e-9", f"sampler={sampler}")
+    torch.testing.assert_close(
+        load_policy("run").state_dict(), load_policy(saved_policy).state_dict()
+    )
+    assert metrics()[0]["ppo/kl"] == pytest.approx(0, abs=1e-5)  # the runner had those weights too
+
+
+def test_init_from_another_kind_of_policy_is_refused(train, saved_policy):
+    assert "has model.head=factored" in train(f"init_from={saved_policy}", "model=flat", status=2)
+
+
+@pytest.mark.parametrize("sampler", ["batched", "pettingzoo"])
+@pytest.mark.parametrize("model", ["factored", "flat"])
+def test_a_users_network_reward_and_features_are_learned_with(train, sampler, model):
+    Path("my_parts.py").write_text(PLUGINS)
+    learn = "model.pass_bias=0", "algorithm.lr=0.02", "algorithm.gamma=0", "actions=paper"
+    train("samples=3072", f"sampler={sampler}", f"model={model}", *WITH_PLUGINS, *learn)
+    passing = [row["moves/pass"] for row in metrics() if "moves/pass" in row]
+    assert passing[-1] > passing[0] + 0.1
+    assert load_policy("run").network.layers[0].weight.shape == (16, 414)
+
+
+def test_a_network_of_the_wrong_shape_is_refused(train):
+    Path("my_parts.py").write_text(PLUGINS)
+    out = train(*WITH_PLUGINS, "model.network._target_=my_parts.Misshapen", status=2)
+    assert "Misshapen must return scores" in out
+
+
+def test_rules_that_leave_nothing_to_learn_are_refused(train):
+    idle = (
+        "rules.starting_cash=0",
+        "rules.dealt_deeds=0",
+        "rules.max_rounds=1",
+        "rules.trading=none",
+    )
+    ruled = "hybrid.bid=true", "hybrid.jail=true", "rules.mortgages=false"
+    assert "nothing to learn" in train(*idle, *ruled, status=2)
+
+
+def test_ppo_learns_to_beat_the_fixed_policy_bots(cli):
+    evaluation = "evaluation.times=1", "evaluation.games=4", "evaluation.final_games=200"
+    cli("train", "samples=800000", "resources=debug", "wandb.mode=disabled", *evaluation, "out=run")
+    assert result()["evaluation"]["players"][0]["outright_win_rate"] > 0.7
