@@ -115,7 +115,7 @@ def steps(step: Callable[[], int], seconds: float) -> Timing:
 
 
 def start_seconds() -> list[float]:
-    """The wall clock to a first step of the environment, with an empty cache and then a full one."""
+    """The wall clock to a first step of the environment, with an empty cache, then a full one."""
     times = []
     with tempfile.TemporaryDirectory() as cache:
         for _ in range(2):

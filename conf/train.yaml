@@ -18,7 +18,7 @@ seed: 0
 out: null             # the run folder; null names one under runs/ after the config
 init_from: null       # a policy folder whose weights to start from
 
-seats: ${rules.seats} # 2 to 4
+seats: null           # 2 to 4; null: as many as the rules seat
 observation: full     # full | compact (the paper's 240 numbers)
 features: null        # more numbers for the observation: features._target_=my_file.MyFeatures
 actions: full         # full | paper (2,922 ids; a fixed rule bids)

@@ -48,6 +48,11 @@ _StrictLoader.add_implicit_resolver(  # nor do they mean 1e-3 as text
 )
 
 
+def user_path(text: str | Path) -> Path:
+    """With `~` expanded. As in a shell, `~name` is left alone if there is no such user."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping in a YAML file."""
     return _parse_yaml(_read_text(path), str(path))

@@ -16,7 +16,8 @@ class Net(torch.nn.Module):
     def __init__(self, inputs, outputs, width):
         super().__init__()
         self.layers = torch.nn.Sequential(
-            torch.nn.Linear(inputs, width), torch.nn.Tanh(), torch.nn.Linear(width, outputs + 1)
+            torch.nn.Linear(inputs, width), torch.nn.Tanh(), torch.nn.Dropout(0.5),
+            torch.nn.Linear(width, outputs + 1)
         )
     def forward(self, observation):
         out = self.layers(observation)
@@ -32,6 +33,12 @@ class ForPassing(Reward):
     def __call__(self, before, action, after):
         return self.pay * ((action == 2916) | (action == 2917))
 
+class Spoiling(ForPassing):
+    calls = 0
+    def __call__(self, before, action, after):
+        self.calls += 1
+        return action * (0 if self.calls < 80 else float("nan"))
+
 class Lead(Features):
     size = 1
     def __call__(self, view):
@@ -41,7 +48,8 @@ def idler(game):
     return "passes" if game.is_legal("passes") else game.legal_moves()[0]
 """
 WITH_PLUGINS = (
-    "model.network._target_=my_parts.Net", "model.network.width=16", "features._target_=my_parts.Lead",
+    "model.network._target_=my_parts.Net", "model.network.width=16",
+    "features._target_=my_parts.Lead",
     "reward._target_=my_parts.ForPassing", "reward.pay=1",
 )  # fmt: skip
 

@@ -3,10 +3,10 @@ name: ppo
 batch: 8192             # samples in an update
 minibatch: 1024         # smaller ones lose much of their time to overhead
 epochs: 1
-lr: 0.001               # Adam's, falling in a straight line over the budget...
-final_lr: 0.00005       # ...to this
-entropy: 0.005          # the bonus, falling likewise
-final_entropy: 0.001
+lr: 0.001               # Adam's. It falls in a straight line over the budget...
+lr_decay_to: 0.05       # ...to this fraction of itself; 1 keeps it level
+entropy: 0.005          # the bonus, which falls likewise
+entropy_decay_to: 0.2
 clip: 0.2
 value_weight: 1.0
 max_grad_norm: 1.0

@@ -1,7 +1,6 @@
 """Players by name: bots, Python bots and saved policies. torch is imported only for a policy."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -10,6 +9,7 @@ from monopoly_marl.bots.roster import BOTS, Bot
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.batched import BatchedEnv, Player, Scripted
 from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.files import user_path
 from monopoly_marl.game.python_bots import PythonBot
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ Entrant: TypeAlias = "Bot | Scripted | Policy"
 
 
 def is_policy_name(name: str) -> bool:
-    return name.lower() not in BOTS and Path(name).expanduser().exists()
+    return name.lower() not in BOTS and user_path(name).exists()
 
 
 def check_names(names: Sequence[str]) -> None:

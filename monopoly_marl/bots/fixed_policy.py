@@ -94,6 +94,8 @@ def _buy(game: GameState, rules: Rules, favoured: int) -> Move:
 def _offer(game: GameState, rules: Rules, favoured: int) -> Move:
     seat = game.actor
     loose = tradable(game, rules, seat) & ~game.in_sets
+    if not loose:
+        return PASS
     for other in each(game.alive & ~game.holders & ~only(seat)):
         if game.cash[seat] < RESERVE:
             move = _sale(game, rules, other, loose & ~favoured & ~game.mortgaged)

@@ -81,6 +81,8 @@ def redeem_move(rules: Rules, deeds: int, budget: int) -> Move:
 @kernel
 def invest_move(game: GameState, rules: Rules, favoured: int, budget: int) -> Move:
     """Within a budget, build; or else redeem, sets and favourites first. Otherwise PASS."""
+    if budget <= 0:
+        return PASS
     site = building_site(game, rules, favoured, budget)
     if site != NO_DEED:
         return on_deed(Verb.BUILD, site)

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from monopoly_marl.config.options import CONF, option_names
 from monopoly_marl.errors import InputError, unknown
-from monopoly_marl.files import read_yaml
+from monopoly_marl.files import read_yaml, user_path
 
 COMMANDS = {
     "train": "Train a policy. The same command again resumes.",
@@ -36,6 +36,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(words[0], words[1:])
     except InputError as error:
         print("error:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"error: cannot use {error.filename}: {error.strerror}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nStopped.", file=sys.stderr)
@@ -71,16 +76,17 @@ def _parser(name: str) -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="as in Hydra")
-    parser.add_argument("--config", type=_path, metavar="FILE", help="a YAML file of keys to set")
     parser.add_argument(
-        "--config-dir", type=_path, metavar="DIR", help="your own options, as DIR/GROUP/NAME.yaml"
+        "--config", type=user_path, metavar="FILE", help="a YAML file of keys to set"
+    )
+    parser.add_argument(
+        "--config-dir",
+        type=user_path,
+        metavar="DIR",
+        help="your own options, as DIR/GROUP/NAME.yaml",
     )
     parser.add_argument("--show-config", action="store_true", help="print every key, and stop")
     return parser
-
-
-def _path(text: str) -> Path:
-    return Path(text).expanduser()
 
 
 def _describe_keys(name: str) -> str:

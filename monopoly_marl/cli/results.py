@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.progress import Progress
 
 from monopoly_marl.errors import InputError
-from monopoly_marl.files import make_folder
+from monopoly_marl.files import make_folder, user_path
 
 
 def results_folder(out: str) -> Path:
-    folder = Path(out).expanduser()
+    folder = user_path(out)
     if (folder / "run.json").exists():
         raise InputError(
             f"{folder} holds a training run, whose result.json would be lost; "

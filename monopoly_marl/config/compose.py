@@ -7,17 +7,26 @@ from typing import Any, TypeVar
 
 import yaml
 from hydra import compose, initialize_config_dir
+from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from monopoly_marl.config.options import CONF, beside, merge, option_names, split_choice
+from monopoly_marl.config.options import (
+    CONF,
+    beside,
+    merge,
+    option_names,
+    read_option,
+    split_choice,
+)
 from monopoly_marl.config.overrides import parse_override
 from monopoly_marl.config.validation import validate
 from monopoly_marl.errors import InputError, unknown
 from monopoly_marl.files import read_yaml
 
 T = TypeVar("T")
+_PACKAGE = "monopoly_marl."
 
 
 def load_config(
@@ -29,7 +38,7 @@ def load_config(
 ) -> T:
     """conf/COMMAND.yaml, changed by a user's `file` and then by `overrides`, typed and checked.
 
-    `folder` is laid out like conf/, and adds the user's own options to its groups.
+    `folder` is laid out like conf/. Its files add to those there, or stand in for them.
     """
     if folder is not None and not folder.is_dir():
         raise InputError(f"the config folder {folder} doesn't exist")
@@ -75,9 +84,7 @@ class _Layers:
     def add_override(self, override: dict[str, Any]) -> None:
         ((key, value),) = override.items()
         if key in self.options and not (isinstance(value, Mapping) and "name" not in value):
-            # A file's whole option, such as a past run's config.yaml holds, gives way to this one.
-            if self.from_file.get(key, {}).keys() & {"name", "_target_"}:
-                del self.from_file[key]
+            self.from_file.pop(key, None)  # the file's keys were for another option
             chosen = self._choose(key, value)
             self.values = merge({key: chosen} if chosen else {}, self.values)
         elif isinstance(value, Mapping) and isinstance(self.values.get(key), Mapping):
@@ -98,17 +105,38 @@ class _Layers:
             f"{'' if group in self.defaults else '+'}{group}='{option}'"
             for group, option in self.chosen.items()
         ]
-        if self.folder is not None:
-            path = self.folder.resolve().as_posix().replace("'", "\\'")
-            words.append(f"hydra.searchpath=['file://{path}']")
-        with warnings.catch_warnings(), initialize_config_dir(str(CONF), version_base="1.3"):
-            warnings.filterwarnings("ignore", ".*Defaults list is missing `_self_`")
-            tree: Any = OmegaConf.to_container(compose(self.command, words))
-        for group, option in self.chosen.items():
-            if group in self.defaults and "_target_" not in tree[group]:
-                tree[group].setdefault("name", option)
-        tree = merge(merge(tree, self.from_file), self.values)
-        return OmegaConf.to_container(OmegaConf.create(tree), resolve=True)
+        tree = _compose(self.command, words, self.folder)
+        for group, default in self.defaults.items() if self.folder else ():
+            given = tree.get(group, {})
+            tree[group] = read_option(group, given, default)  # a user's option may leave keys out
+            if "name" in tree[group] and "name" not in given:
+                tree[group]["name"] = self.chosen.get(group, default)
+        merged = merge(merge(tree, self.from_file), self.values)
+        _check_shipped_plugins(tree, merged)
+        return OmegaConf.to_container(OmegaConf.create(merged), resolve=True)
+
+
+def _compose(command: str, words: list[str], folder: Path | None) -> Any:
+    """Hydra looks in a user's folder first, and then in conf/."""
+    root = f"monopoly_marl_{command}"
+    ConfigStore.instance().store(root, {"defaults": [command, "_self_"]})
+    shipped = CONF.as_posix().replace("'", "\\'")
+    searched = [f"hydra.searchpath=['file://{shipped}']"] if folder else []
+    first = str((folder or CONF).resolve())
+    with warnings.catch_warnings(), initialize_config_dir(first, version_base="1.3"):
+        warnings.filterwarnings("ignore", ".*Defaults list is missing `_self_`")
+        return OmegaConf.to_container(compose(root, words + searched))
+
+
+def _check_shipped_plugins(before: Any, after: Any, prefix: str = "") -> None:
+    """A shipped class takes just the keys in its YAML, so a slip is caught without importing it."""
+    if not isinstance(before, dict) or not isinstance(after, dict):
+        return
+    target = str(after.get("_target_"))
+    for key, value in after.items():
+        if key not in before and target == before.get("_target_") and target.startswith(_PACKAGE):
+            raise unknown("key", f"{prefix}{key}", [f"{prefix}{each}" for each in before])
+        _check_shipped_plugins(before.get(key), value, f"{prefix}{key}.")
 
 
 def _selections(defaults: Any, command: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from monopoly_marl.errors import InputError, unknown
-from monopoly_marl.files import read_yaml
+from monopoly_marl.files import read_yaml, user_path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package. A checkout keeps it beside the package.
@@ -39,7 +39,7 @@ def split_choice(choice: Choice, names: list[str]) -> tuple[str | None, dict[str
     if isinstance(choice, Mapping):
         keys = dict(choice)
     elif is_file_name(choice):
-        path = Path(choice).expanduser()
+        path = user_path(choice)
         keys = beside(read_yaml(path), path)
     else:
         name = str(choice).strip()

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
+import numpy as np
 from pydantic import AfterValidator
 
 from monopoly_marl.errors import InputError, unknown
@@ -36,6 +37,16 @@ def import_member(path: str, key: str) -> Any:
         own = [n for n, m in vars(module).items() if getattr(m, "__module__", None) == module_name]
         raise unknown(f"name in {module_name}, for {key},", name, own)
     return getattr(module, name)
+
+
+def checked_output(plugin: object, output: Any, shape: tuple[int, ...]) -> Any:
+    """What a user's reward or features returned, as float32, if it is finite and of that shape."""
+    numbers, name = np.asarray(output, np.float32), type(plugin).__name__
+    if numbers.shape != shape:
+        raise InputError(f"{name} must return an array of shape {shape}, not {numbers.shape}")
+    if not np.isfinite(numbers).all():
+        raise InputError(f"{name} returned NaN or infinity; it must return finite numbers")
+    return numbers
 
 
 def build_plugin(plugin: Mapping[str, Any], base: type[T], key: str, *given: Any) -> T:

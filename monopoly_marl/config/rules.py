@@ -1,19 +1,18 @@
 """The switches of the engine. conf/rules/official.yaml says what each one means."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from monopoly_marl.config.options import Choice, is_file_name, read_option
 from monopoly_marl.config.validation import AnyCase, Count, Fraction, Money, Whole, schema, validate
-from monopoly_marl.files import read_typed
+from monopoly_marl.files import read_typed, user_path
 
 
 def _inline_board(board: object) -> object:
     """A user's board is kept whole, so that configs and records don't depend on its file."""
     if is_file_name(board):
-        return read_typed(Path(str(board)).expanduser())
+        return read_typed(user_path(str(board)))
     if not isinstance(board, str | dict):
         raise ValueError("should be the name of a board, or a YAML file")
     return board.strip().lower() if isinstance(board, str) else board

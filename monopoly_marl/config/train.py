@@ -16,6 +16,8 @@ from monopoly_marl.config.plugins import Plugin
 from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import Count, Fraction, Positive, Real, Whole, schema
 
+MOST_SEATS = 4
+
 
 @schema
 class OpponentsConfig:
@@ -30,9 +32,9 @@ class PPOConfig:
     minibatch: Count
     epochs: Count
     lr: Positive
-    final_lr: Real
+    lr_decay_to: Fraction
     entropy: Real
-    final_entropy: Real
+    entropy_decay_to: Fraction
     clip: Positive
     value_weight: Real
     max_grad_norm: Positive
@@ -87,7 +89,7 @@ class TrainConfig:
     out: str | None
     init_from: str | None
 
-    seats: Annotated[Count, Field(ge=2, le=4)]
+    seats: Annotated[Count, Field(ge=2, le=MOST_SEATS)] | None
     observation: ObservationName
     features: Plugin | None
     actions: ActionSetName
@@ -100,11 +102,17 @@ class TrainConfig:
     wandb: WandbConfig
 
     def __post_init__(self) -> None:
+        if self.table_size > MOST_SEATS:
+            raise ValueError(f"rules.seats is {self.rules.seats}, but training seats 2 to 4")
         if (self.resources.runners or 0) > self.algorithm.batch:
             raise ValueError(
                 f"resources.runners ({self.resources.runners}) is more than "
                 f"algorithm.batch ({self.algorithm.batch}), so some would have nothing to sample"
             )
+
+    @property
+    def table_size(self) -> int:
+        return self.seats or self.rules.seats
 
     @property
     def interface(self) -> InterfaceConfig:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monopoly_marl.bots.roster import NOT_A_BOT, Bot
+from monopoly_marl.config.plugins import checked_output
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.moves import Move
 from monopoly_marl.engine.referee import play
@@ -159,12 +160,8 @@ class BatchedEnv:
         write_views(self.games, self.rules.record, row, seat, after)
         rewards = np.zeros(0, np.float32)
         if len(row):
-            rewards = np.asarray(reward(before, self._actions[row, seat], after), np.float32)
-        if rewards.shape != row.shape or not np.isfinite(rewards).all():
-            raise InputError(
-                f"reward: {type(reward).__name__} must return finite numbers of shape {row.shape}; "
-                f"it returned shape {rewards.shape}"
-            )
+            paid = reward(before, self._actions[row, seat], after)
+            rewards = checked_output(reward, paid, row.shape)
         return Transitions(row, seat, rewards, after["round"] - before["round"], after["rank"] > 0)
 
 

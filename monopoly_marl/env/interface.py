@@ -8,7 +8,7 @@ import numpy as np
 
 from monopoly_marl.config.agent import InterfaceConfig, read_hybrid
 from monopoly_marl.config.options import Choice
-from monopoly_marl.config.plugins import build_plugin
+from monopoly_marl.config.plugins import build_plugin, checked_output
 from monopoly_marl.config.validation import validate
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Rules
@@ -79,10 +79,5 @@ class Interface:
             return observations
         views = View.array(len(rows))
         write_views(games, rules, rows, seats, views)
-        extra = np.asarray(self.features(views), np.float32)
-        if extra.shape != (len(rows), self.features.size) or not np.isfinite(extra).all():
-            raise InputError(
-                f"features: {type(self.features).__name__} must return finite numbers of shape "
-                f"{(len(rows), self.features.size)}; it returned shape {extra.shape}"
-            )
+        extra = checked_output(self.features, self.features(views), (len(rows), self.features.size))
         return np.concatenate([observations, extra], axis=1)

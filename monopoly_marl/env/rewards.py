@@ -1,10 +1,8 @@
 """Rewards. One is paid for each transition: from a seat's decision to its next, or to its end."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 import numpy as np
-from omegaconf import OmegaConf
 
 from monopoly_marl.config.options import Choice, read_option
 from monopoly_marl.config.plugins import build_plugin
@@ -12,6 +10,7 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.actions import ACTIONS, Kind
 from monopoly_marl.errors import InputError
 
+GAMMA = 0.997
 _PASSES = ACTIONS["kind"] == Kind.PASS
 
 
@@ -59,13 +58,17 @@ class PaperReward(Reward):
         return np.where(after["rank"] == 0, ratio, ending)
 
 
-def load_reward(choice: Choice | Reward) -> Reward:
-    """A reward from its name in conf/reward/, a YAML file, or a mapping with a `_target_`."""
+def load_reward(choice: Choice | Reward, gamma: float = GAMMA) -> Reward:
+    """A reward from its name in conf/reward/, a YAML file, or a mapping with a `_target_`.
+
+    `gamma` is the learner's discount for a round, which a `discount` of null stands for.
+    """
     if isinstance(choice, Reward):
         return choice
-    plugin = OmegaConf.create(read_option("reward", choice, default="win"))
-    resolved: Any = OmegaConf.to_container(plugin, resolve=True)
-    return build_plugin(resolved, Reward, "reward")  # type: ignore[type-abstract]
+    plugin = read_option("reward", choice, default="win")
+    if plugin.get("discount", gamma) is None:
+        plugin["discount"] = gamma
+    return build_plugin(plugin, Reward, "reward")  # type: ignore[type-abstract]
 
 
 def _share(view: Array) -> Array:

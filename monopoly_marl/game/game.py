@@ -19,6 +19,7 @@ from monopoly_marl.env.actions import SEATS
 from monopoly_marl.env.interface import observe
 from monopoly_marl.env.text import render_text
 from monopoly_marl.errors import IllegalMoveError, InputError, check_seed
+from monopoly_marl.files import user_path
 from monopoly_marl.game.menu import list_moves
 from monopoly_marl.game.position import Position, describe_player
 from monopoly_marl.game.records import (
@@ -201,7 +202,7 @@ class Game:
         return describe_record(self._transcript)
 
     def save(self, path: str | Path) -> None:
-        write_record(self._transcript, Path(path).expanduser())
+        write_record(self._transcript, user_path(path))
 
     def __copy__(self) -> Self:
         return self.clone()

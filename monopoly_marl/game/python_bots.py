@@ -1,7 +1,7 @@
 """Bots written in plain Python: a function, or a class of callables, from a `Game` to a move."""
 
 import inspect
-from typing import Any
+from typing import Any, cast
 
 from monopoly_marl.config.plugins import import_member
 from monopoly_marl.engine.chance import whim
@@ -21,7 +21,7 @@ class PythonBot(Scripted):
         self.path = path
         found = import_member(path, "the bot")
         try:
-            self.choose: Any = found() if inspect.isclass(found) else found
+            self.choose = cast(Any, found() if inspect.isclass(found) else found)
             inspect.signature(self.choose).bind("game")
         except (TypeError, ValueError):
             raise InputError(

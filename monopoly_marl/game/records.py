@@ -13,7 +13,7 @@ from monopoly_marl.config.rules import RulesConfig, read_rules
 from monopoly_marl.config.validation import Count, Whole, plain, schema, validate
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.errors import InputError
-from monopoly_marl.files import read_typed, tidy_keys, write_whole
+from monopoly_marl.files import read_typed, tidy_keys, user_path, write_whole
 from monopoly_marl.game.position import PlayerPosition, Position, describe_position
 from monopoly_marl.game.reader import play_lines
 from monopoly_marl.game.transcript import Transcript
@@ -36,7 +36,7 @@ def read_record(source: Source) -> Transcript:
     """A file, or its contents as a mapping, played up to its last line."""
     if isinstance(source, Mapping):
         return _play(tidy_keys(source, "record"), Path("record"))
-    path = Path(source).expanduser()
+    path = user_path(source)
     content = read_typed(path)
     try:
         return _play(content, path)

@@ -144,4 +144,4 @@ class _Level(nn.Module):
         return grid.log_softmax(-1).flatten(1).index_select(1, self.cell)
 
 
-HEADS = {"factored": FactoredHead, "flat": FlatHead}
+HEADS: dict[str, type[FactoredHead | FlatHead]] = {"factored": FactoredHead, "flat": FlatHead}

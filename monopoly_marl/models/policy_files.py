@@ -11,7 +11,7 @@ from torch import Tensor
 from monopoly_marl.config.agent import InterfaceConfig, ModelConfig
 from monopoly_marl.config.validation import plain, schema, validate
 from monopoly_marl.errors import InputError
-from monopoly_marl.files import make_folder, write_json, write_whole
+from monopoly_marl.files import make_folder, user_path, write_json, write_whole
 from monopoly_marl.models.policy import Policy
 from monopoly_marl.models.tensor_files import check_version, read_tensors, write_tensors
 
@@ -53,7 +53,7 @@ def copy_policy(source: Path, folder: Path) -> None:
 
 def load_policy(folder: str | Path) -> Policy:
     """The policy in a folder, or in a run folder's policy/. Nothing is unpickled."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     if (folder / "policy" / DESCRIPTION).is_file():
         folder /= "policy"
     path = folder / DESCRIPTION

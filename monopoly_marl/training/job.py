@@ -27,7 +27,7 @@ class Job:
 
     def stream(self, runner: int) -> tuple[int, int]:
         """Names a runner's stream of games. A resumed run doesn't play its first games again."""
-        return self.first_iteration, runner
+        return self.first_iteration, max(1, runner)
 
 
 def plan_job(config: TrainConfig, first_iteration: int) -> Job:

@@ -4,12 +4,12 @@ from typing import Any
 
 import torch
 from ray.rllib.algorithms.ppo.torch.ppo_torch_learner import PPOTorchLearner
-from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.columns import Columns
 from ray.rllib.utils.schedules.scheduler import Scheduler
 from torch import Tensor
 
 from monopoly_marl.models.policy import Policy
+from monopoly_marl.training.modules import MODULE_ID
 
 # RLlib's names for the losses, and the names that they are logged under.
 LOSSES = {
@@ -26,7 +26,7 @@ LOSSES = {
 class Learner(PPOTorchLearner):
     @property
     def policy(self) -> Policy:
-        return self.module[DEFAULT_MODULE_ID].unwrapped().policy
+        return self.module[MODULE_ID].unwrapped().policy
 
     def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
         """No schedule is registered, so nothing but `set_schedule` changes the learning rate."""
@@ -35,8 +35,8 @@ class Learner(PPOTorchLearner):
         self.register_optimizer(module_id=module_id, optimizer=optimizer, params=params)
 
     def set_schedule(self, lr: float, entropy: float) -> None:
-        self._set_optimizer_lr(self.get_optimizer(), lr)
-        self.entropy_coeff_schedulers_per_module[DEFAULT_MODULE_ID] = Scheduler(
+        self._set_optimizer_lr(self.get_optimizer(MODULE_ID), lr)
+        self.entropy_coeff_schedulers_per_module[MODULE_ID] = Scheduler(
             entropy, framework=self.framework, device=self._device
         )
 
@@ -45,6 +45,8 @@ class Learner(PPOTorchLearner):
     ) -> Tensor:
         """RLlib's loss. Its exact KL needs whole distributions; this estimate needs none."""
         log_ratio = fwd_out[Columns.ACTION_DIST_INPUTS][0].detach() - batch[Columns.ACTION_LOGP]
+        if Columns.LOSS_MASK in batch:  # the stock path pads each episode with a step
+            log_ratio = log_ratio[batch[Columns.LOSS_MASK]]
         change = log_ratio.expm1()
         drift = {
             "approximate_kl": (change - log_ratio).mean(),  # Schulman 2020's k3
@@ -62,7 +64,7 @@ class Learner(PPOTorchLearner):
 
     def optimizer_state(self) -> dict[str, Tensor]:
         """Adam's moments and step counts, named as "exp_avg/body.0.weight"."""
-        state = self.get_optimizer().state
+        state = self.get_optimizer(MODULE_ID).state
         return {
             f"{moment}/{name}": value
             for name, parameter in self.policy.network.named_parameters()
@@ -74,4 +76,6 @@ class Learner(PPOTorchLearner):
         parameters = dict(self.policy.network.named_parameters())
         for key, value in optimizer_state.items():
             moment, _, name = key.partition("/")
-            self.get_optimizer().state[parameters[name]][moment] = value.to(self._device, copy=True)
+            self.get_optimizer(MODULE_ID).state[parameters[name]][moment] = value.to(
+                self._device, copy=True
+            )

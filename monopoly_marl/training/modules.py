@@ -12,6 +12,7 @@ from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.models.heads import entropy_of
 from monopoly_marl.models.policy import Policy
 
+MODULE_ID = "learner"
 OPTIONS = "options"  # a column of the batched sampler's: see `Head.sample`
 
 
@@ -36,6 +37,10 @@ class _PolicyModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
         config: TrainConfig = self.model_config["train"]
         self.policy = Policy(config.interface, config.model)
+
+    def train(self, mode: bool = True) -> Self:
+        """Always in `eval` mode: with dropout, say, PPO's ratios would measure noise."""
+        return super().train(False)
 
     def get_train_action_dist_cls(self) -> type:
         return Scored

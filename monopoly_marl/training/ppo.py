@@ -8,17 +8,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 import ray
+from ray.exceptions import RayTaskError
 from ray.rllib.algorithms.ppo import PPO, PPOConfig
-from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.core.columns import Columns
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
 from ray.rllib.utils.metrics import LEARNER_RESULTS
 
 from monopoly_marl.engine.layout import Array
+from monopoly_marl.errors import InputError
 from monopoly_marl.training.job import Job
 from monopoly_marl.training.learner import LOSSES, Learner
-from monopoly_marl.training.modules import OPTIONS, BatchedModule
+from monopoly_marl.training.modules import MODULE_ID, OPTIONS, BatchedModule
 from monopoly_marl.training.runner import BatchedRunner
 from monopoly_marl.training.tally import Tally
 
@@ -36,6 +37,7 @@ def rllib_config(job: Job, module: type) -> PPOConfig:
         .environment(env_config={"job": job}, disable_env_checking=True)
         .env_runners(num_env_runners=job.runners, sample_timeout_s=None)
         .fault_tolerance(restart_failed_env_runners=False)
+        .multi_agent(policies={MODULE_ID}, policy_mapping_fn=lambda *args, **kwargs: MODULE_ID)
         .rl_module(rl_module_spec=RLModuleSpec(module, model_config={"train": job.config}))
         .learners(num_learners=0, learner_class=Learner)
         .training(
@@ -64,11 +66,14 @@ class MonopolyPPO(PPO):
     def iterate(self, progress: float) -> tuple[Tally, dict[str, float]]:
         """Sample a batch and learn from it, `progress` of the way through the budget."""
         ppo = self.config.env_config["job"].config.algorithm
-        lr = ppo.lr + progress * (ppo.final_lr - ppo.lr)
-        entropy = ppo.entropy + progress * (ppo.final_entropy - ppo.entropy)
+        lr = ppo.lr * (1 - progress * (1 - ppo.lr_decay_to))
+        entropy = ppo.entropy * (1 - progress * (1 - ppo.entropy_decay_to))
         self.on_learner(lambda learner: learner.set_schedule(lr, entropy))
-        result = self.train()
-        losses = result[LEARNER_RESULTS][DEFAULT_MODULE_ID]
+        try:
+            result = self.train()
+        except RayTaskError as error:
+            raise error.cause if isinstance(error.cause, InputError) else error from None
+        losses = result[LEARNER_RESULTS][MODULE_ID]
         metrics = {name: float(losses[key]) for key, name in LOSSES.items()}
         return self.tally_of(result), metrics | {"ppo/lr": lr, "ppo/entropy_bonus": entropy}
 
@@ -94,6 +99,7 @@ class BatchedPPO(MonopolyPPO):
     """
 
     _requested = False
+    _ahead: Sample
 
     @classmethod
     def for_job(cls, job: Job) -> "BatchedPPO":
@@ -124,8 +130,11 @@ class BatchedPPO(MonopolyPPO):
     def _collect(self) -> list[Sample]:
         """Take the runners' samples, in their order, and set them to work on the next."""
         weights = {name: value.numpy() for name, value in self.on_learner(Learner.weights).items()}
-        if not self.config.num_env_runners:
-            return [self.env_runner.sample(weights=weights)]
+        if not self.config.num_env_runners:  # the same batches as one runner would give
+            ready = self._ahead if self._requested else self.env_runner.sample(weights=weights)
+            self._ahead = self.env_runner.sample(weights=weights)
+            self._requested = True
+            return [ready]
         runners, request = self.env_runner_group, {"weights": ray.put(weights)}
         if not self._requested:
             runners.foreach_env_runner_async("sample", tag="sample", kwargs=request)
@@ -150,4 +159,4 @@ def _training_batch(parts: list[dict[str, Array]]) -> MultiAgentBatch:
         Columns.ADVANTAGES: (advantage - advantage.mean()) / (advantage.std() + 1e-8),
         Columns.VALUE_TARGETS: columns["value_target"],
     }
-    return MultiAgentBatch({DEFAULT_MODULE_ID: SampleBatch(batch)}, len(advantage))
+    return MultiAgentBatch({MODULE_ID: SampleBatch(batch)}, len(advantage))

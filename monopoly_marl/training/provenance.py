@@ -25,15 +25,21 @@ _LIBRARIES = (
     "hydra-core",
     "wandb",
 )
+_FORMAT = "monopoly-marl run"
 _CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+def read_starts(path: Path) -> list[dict[str, Any]]:
+    """The starts recorded in a file; none if it isn't one of ours."""
+    try:
+        content = json.loads(path.read_bytes())
+        return content["starts"] if content["format"] == _FORMAT else []
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
 
 
 def record_start(path: Path, job: Job) -> None:
     """Add this start to the run's list of them: a resume may use other code or another machine."""
-    try:
-        starts = json.loads(path.read_text())["starts"]
-    except (OSError, ValueError, KeyError):
-        starts = []
     start = {
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": sys.argv[1:],
@@ -45,7 +51,7 @@ def record_start(path: Path, job: Job) -> None:
         "learner_threads": job.learner_threads,
         "envs_per_runner": job.envs_per_runner,
     }
-    write_json(path, {"starts": [*starts, start]})
+    write_json(path, {"format": _FORMAT, "version": 1, "starts": [*read_starts(path), start]})
 
 
 def describe_hardware() -> dict[str, Any]:

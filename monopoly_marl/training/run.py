@@ -9,7 +9,7 @@ import torch
 from rich.console import Console
 
 from monopoly_marl.arena.draws import Purpose
-from monopoly_marl.arena.match import MatchResult, play_match
+from monopoly_marl.arena.match import MatchResult, Standing, play_match
 from monopoly_marl.arena.players import load_entrants
 from monopoly_marl.cluster.local import local_ray
 from monopoly_marl.config.validation import plain
@@ -40,6 +40,7 @@ class Run:
         self.folder, self.config, self.console = folder, folder.config, console
         self.policy, self.checkpoint = starting_point(folder)
         self.progress = self.checkpoint.progress
+        self._diverged = False
         self.rules = Ruleset(self.config.rules)
         self.opponents = load_entrants(self.config.opponents.bots)
 
@@ -51,6 +52,7 @@ class Run:
         job = plan_job(self.config, self.progress.iterations)
         torch.set_num_threads(job.learner_threads)
         rehearse(self.config, self.policy)
+        self._rescore_best()
         record_start(self.folder.provenance, job)
         self.folder.write_config()
         verb = "Resuming" if self.progress.samples else "Training in"
@@ -65,6 +67,9 @@ class Run:
                 algorithm.restore_learner(self.checkpoint.weights, self.checkpoint.optimizer)
                 with stop_requests() as signals:
                     self._loop(algorithm, tracker, signals)
+            except Exception:
+                self._rescue(algorithm)
+                raise
             finally:
                 algorithm.stop()
         return signals[0] if signals else None
@@ -74,7 +79,7 @@ class Run:
         self._publish_best()
         kept = load_policy(self.folder.policy)
         match = self._match(kept, self.config.evaluation.final_games, Purpose.REPORT)
-        plot_curve(read_metrics(self.folder.metrics), self.config.seats, self.folder.curve)
+        plot_curve(read_metrics(self.folder.metrics), self.config.table_size, self.folder.curve)
         totals = ("samples", "games", "iterations", "seconds", "cpu_seconds")
         result = {name: getattr(self.progress, name) for name in totals}
         policy = {"policy": str(self.folder.policy), "policy_samples": self.progress.best_at}
@@ -107,6 +112,7 @@ class Run:
     def _iterate(self, algorithm: "MonopolyPPO", tracker: Tracker) -> None:
         tally, losses = algorithm.iterate(self._done())
         if not math.isfinite(losses["loss/total"]):
+            self._diverged = True
             raise InputError(
                 f"the loss became {losses['loss/total']} after {self.progress.samples:,} samples, "
                 "so training stopped without saving; lower algorithm.lr, or check the network"
@@ -122,8 +128,7 @@ class Run:
         tracker.log_training()
         self.policy.network.load_state_dict(algorithm.on_learner(lambda learner: learner.weights()))
         with clock.evaluating():
-            match = self._match(self.policy, self.config.evaluation.games, Purpose.SELECTION)
-        standing = match.players[0]
+            standing = self._standing(self.policy)
         tracker.log({
             "evaluation/win_rate": standing.win_rate,
             "evaluation/outright_win_rate": standing.outright_win_rate,
@@ -145,6 +150,26 @@ class Run:
         self.policy.network.load_state_dict(self.checkpoint.weights)
         self._publish_best()
 
+    def _rescue(self, algorithm: "MonopolyPPO") -> None:
+        """After an error, keep what was learned, unless the weights are what went wrong."""
+        weights = algorithm.on_learner(lambda learner: learner.weights()).values()
+        if (
+            self.progress.samples
+            and not self._diverged
+            and all(w.isfinite().all() for w in weights)
+        ):
+            self._save(algorithm)
+
+    def _rescore_best(self) -> None:
+        """Scores compare only over the same games, and a resume may ask for more or fewer."""
+        best, before = self.progress.best_at, self.checkpoint.config["evaluation"]["games"]
+        if best is not None and before != self.config.evaluation.games:
+            standing = self._standing(load_policy(self.folder.policy))
+            self.progress.best_score = standing.outright_win_rate, standing.win_rate
+
+    def _standing(self, policy: Policy) -> Standing:
+        return self._match(policy, self.config.evaluation.games, Purpose.SELECTION).players[0]
+
     def _publish_best(self) -> None:
         """OUT/policy is a copy of the best snapshot or, until there is one, the latest weights."""
         best = self.progress.best_at
@@ -160,7 +185,9 @@ class Run:
     def _match(self, policy: Policy, games: int, purpose: Purpose) -> MatchResult:
         config = self.config
         names, entrants = ["policy", *config.opponents.bots], [policy, *self.opponents]
-        return play_match(self.rules, names, entrants, config.seats, games, config.seed, purpose)
+        return play_match(
+            self.rules, names, entrants, config.table_size, games, config.seed, purpose
+        )
 
     def _done(self) -> float:
         return self.progress.fraction(self.config)

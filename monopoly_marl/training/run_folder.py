@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ import yaml
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
-from monopoly_marl.files import make_folder, read_yaml, write_whole
+from monopoly_marl.files import make_folder, user_path, write_whole
+from monopoly_marl.training.provenance import read_starts
 
 # These change how long a run goes, where, and how it is watched; not what it learns.
 HARMLESS = (
@@ -25,7 +27,7 @@ HARMLESS = (
 class RunFolder:
     def __init__(self, config: TrainConfig) -> None:
         self.config = config
-        self.path = Path(config.out).expanduser() if config.out else _default_path(config)
+        self.path = user_path(config.out) if config.out else _default_path(config)
         self.config_file = self.path / "config.yaml"
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.policy = self.path / "policy"
@@ -40,7 +42,7 @@ class RunFolder:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Hold the folder for this run. The lock is the kernel's, so a dead run leaves none."""
-        is_new = not self.path.exists()
+        is_new = not os.path.lexists(self.path)
         make_folder(self.path)
         lock = filelock.FileLock(self.path / ".lock", timeout=0)
         try:
@@ -74,13 +76,15 @@ class RunFolder:
         write_whole(self.config_file, yaml.safe_dump(plain(self.config), sort_keys=False).encode())
 
     def _check_contents(self) -> None:
+        """Without a checkpoint, only what a run that never saved has left may be written over."""
         if self.checkpoint.exists():
-            # The checkpoint has the last word, but reading it means waiting for torch.
-            if self.config_file.exists():
-                self.check_config(read_yaml(self.config_file))
             return
-        ours = self.provenance.exists()
-        for path in (self.policy, self.result, *(() if ours else (self.config_file, self.metrics))):
+        early = (
+            ()
+            if read_starts(self.provenance)
+            else (self.provenance, self.config_file, self.metrics)
+        )
+        for path in (self.policy, self.result, *early):
             if path.exists():
                 raise InputError(
                     f"{path} would be overwritten, and there is no checkpoint beside it to resume "

@@ -3,7 +3,6 @@
 from typing import Any
 
 import torch
-from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.env import INPUT_ENV_SPACES
 from ray.rllib.env.env_runner import EnvRunner
 from ray.rllib.utils.checkpoints import Checkpointable
@@ -12,6 +11,7 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.aec import agent_spaces
 from monopoly_marl.models.policy import Policy
 from monopoly_marl.training.job import Job
+from monopoly_marl.training.modules import MODULE_ID
 from monopoly_marl.training.sampler import Sampler
 from monopoly_marl.training.tally import Tally
 
@@ -45,7 +45,7 @@ class BatchedRunner(EnvRunner, Checkpointable):
 
     def get_spaces(self) -> dict[str, Any]:
         spaces = agent_spaces(self.policy.interface)
-        return {INPUT_ENV_SPACES: spaces, DEFAULT_MODULE_ID: spaces}
+        return {INPUT_ENV_SPACES: spaces, MODULE_ID: spaces}
 
     def assert_healthy(self) -> None:
         assert self.sampler is not None

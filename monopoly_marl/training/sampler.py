@@ -27,11 +27,11 @@ class Sampler:
     ) -> None:
         self.config = config
         self.entrants = [policy, *load_entrants(config.opponents.bots)]
-        rules, reward = Ruleset(config.rules), load_reward(config.reward)
-        self.env = BatchedEnv(rules, as_players(self.entrants), games, config.seats, reward)
-        self.rollouts = Rollouts(games, config.seats, batch)
+        rules, reward = Ruleset(config.rules), load_reward(config.reward, config.algorithm.gamma)
+        self.env = BatchedEnv(rules, as_players(self.entrants), games, config.table_size, reward)
+        self.rollouts = Rollouts(games, config.table_size, batch)
         pool = len(config.opponents.bots)
-        self.draws = Draws(Purpose.TRAINING, config.seed, pool, config.seats, *stream)
+        self.draws = Draws(Purpose.TRAINING, config.seed, pool, config.table_size, *stream)
         self._shuffle = np.random.default_rng([config.seed, *stream])
         self._rows = np.arange(games)
         self._tally: Tally = Counter()

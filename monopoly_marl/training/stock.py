@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 from pettingzoo import AECEnv
 from pettingzoo.utils import BaseWrapper
-from ray.rllib.core import DEFAULT_MODULE_ID
 from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from ray.tune.registry import register_env
 
 from monopoly_marl.arena.draws import Draws, Purpose
 from monopoly_marl.arena.players import as_players, load_entrants
 from monopoly_marl.config.validation import plain
+from monopoly_marl.env.rewards import load_reward
 from monopoly_marl.env.wrappers import env_for
 from monopoly_marl.training.job import Job
-from monopoly_marl.training.modules import StockModule
+from monopoly_marl.training.modules import MODULE_ID, StockModule
 from monopoly_marl.training.ppo import MonopolyPPO, rllib_config
 from monopoly_marl.training.tally import Tally, tally_game, tally_moves
 
@@ -37,7 +37,7 @@ class _AgainstPool(BaseWrapper):
         self.opponents = config.opponents.bots
         self.entrants = [env.unwrapped.players[0], *as_players(load_entrants(self.opponents))]
         self.draws = Draws(
-            Purpose.TRAINING, config.seed, len(self.opponents), config.seats, *stream
+            Purpose.TRAINING, config.seed, len(self.opponents), config.table_size, *stream
         )
         self.tally: Tally = Counter()
         self.actions: list[int] = []
@@ -73,7 +73,10 @@ def _make_env(context: Any, numbers: Iterator[int]) -> PettingZooEnv:
     job: Job = context["job"]
     config = job.config
     env = env_for(
-        config.interface, rules=plain(config.rules), reward=config.reward, seats=config.seats
+        config.interface,
+        rules=plain(config.rules),
+        reward=load_reward(config.reward, config.algorithm.gamma),
+        seats=config.table_size,
     )
     # RLlib learns the agents' names from a first reset, so the bots sit down only after it.
     wrapped = PettingZooEnv(env)
@@ -94,10 +97,6 @@ class StockPPO(MonopolyPPO):
             rllib_config(job, StockModule)
             .environment(_ENV_NAME)
             .env_runners(num_envs_per_env_runner=job.envs_per_runner)
-            .multi_agent(
-                policies={DEFAULT_MODULE_ID},
-                policy_mapping_fn=lambda *args, **kwargs: DEFAULT_MODULE_ID,
-            )
         )
         return cls(config)
 
@@ -112,5 +111,5 @@ class StockPPO(MonopolyPPO):
         """The runners are told directly, since `sync_weights` may be dropped this early."""
         super().restore_learner(weights, optimizer_state)
         self.env_runner_group.foreach_env_runner(
-            lambda runner: runner.module[DEFAULT_MODULE_ID].policy.network.load_state_dict(weights)
+            lambda runner: runner.module[MODULE_ID].policy.network.load_state_dict(weights)
         )

@@ -33,6 +33,9 @@ from monopoly_marl.cli.main import COMMANDS
         ("train rules=absent.yaml", "cannot read absent.yaml"),
         ("train init_from=absent", "absent is not a policy folder"),
         ("train out=a_file/run", "cannot write to the folder a_file/run"),
+        ("train rules=~nobody_here/r.yaml", "cannot read ~nobody_here"),
+        ("train rules.seats=6", "training seats 2 to 4"),
+        (f"evaluate out={'long' * 99}", "too long"),
         ("train minutes", "expected key=value"),
         ("train --multirun", "unrecognized arguments"),
         ("train --config-dir absent", "doesn't exist"),
@@ -57,7 +60,13 @@ def test_a_mistake_gets_one_line_and_leaves_no_run_behind(cli, command, cause):
 
 @pytest.mark.parametrize(
     "command",
-    ["train minuets=5", "train opponents.bots=[fp_d]", "train out=a_file", "train --help"],
+    [
+        "train minuets=5",
+        "train opponents.bots=[fp_d]",
+        "train out=a_file",
+        "train model.network.hiden=[8]",
+        "train --help",
+    ],
 )
 def test_help_and_the_common_mistakes_do_not_wait_for_torch_or_ray(command):
     Path("a_file").touch()

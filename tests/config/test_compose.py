@@ -44,11 +44,29 @@ def test_the_library_works_inside_another_hydra_application():
 
 
 def test_values_override_groups_in_any_order(shown):
-    config = shown(
-        "rules.salary=$1,000", "rules=friedman2009", "algorithm.gamma=0.9", "samples=1e6"
-    )
-    assert (config["rules"]["salary"], config["seats"]) == (1000, 2)
-    assert (config["reward"]["discount"], config["samples"]) == (0.9, 1_000_000)
+    config = shown("rules.salary=$1,000", "rules=friedman2009", "samples=1e6", "games=${samples}")
+    assert (config["rules"]["salary"], config["rules"]["seats"]) == (1000, 2)
+    assert config["samples"] == config["games"] == 1_000_000
+
+
+def test_seats_follow_the_rules_unless_they_are_set(train_config):
+    assert train_config("rules=friedman2009").table_size == 2
+    assert train_config("rules=friedman2009", "seats=3").table_size == 3
+
+
+def test_an_option_on_the_command_line_sets_aside_the_files_keys_for_its_group(shown):
+    write("mine.yaml", "opponents: {bots: [fp_a]}")
+    assert shown("--config", "mine.yaml", "opponents=random")["opponents"]["bots"] == ["random"]
+
+
+def test_a_users_folder_can_stand_in_for_shipped_files_with_just_the_keys_it_changes(shown):
+    write("mine/algorithm/ppo.yaml", "lr: 0.777")
+    write("mine/rules/lean.yaml", "salary: 100")
+    config = shown("--config-dir", "mine", "rules=lean")
+    assert config["algorithm"] == shown()["algorithm"] | {"lr": 0.777}
+    assert config["rules"] == shown()["rules"] | {"name": "lean", "salary": 100}
+    write("mine/train.yaml", (CONF / "train.yaml").read_text().replace("seed: 0", "seed: 9"))
+    assert shown("--config-dir", "mine")["seed"] == 9
 
 
 @pytest.mark.parametrize("path", ["2024", "~/runs/é=1 [a]", "a,b"])
@@ -60,7 +78,8 @@ def test_a_path_is_taken_as_typed(shown, path):
     "text",
     [
         "rules: {name: bonjour2022, salary: 5}\nalgorithm: {lr: 2e-4}\nminutes: 3",
-        "defaults: [train, {override /rules: bonjour2022}, _self_]\nrules: {salary: 5}\nalgorithm: {lr: 0.0002}",
+        "defaults: [train, {override /rules: bonjour2022}, _self_]\n"
+        "rules: {salary: 5}\nalgorithm: {lr: 0.0002}",
     ],
 )
 def test_a_users_file_sets_keys_and_the_command_line_wins(shown, text):

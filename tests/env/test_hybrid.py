@@ -1,4 +1,4 @@
-"""The hybrid rules, written again in plain Python from the `full` observation and the mask alone."""
+"""The hybrid rules, written again in Python from the `full` observation and the mask alone."""
 
 from collections import Counter
 

@@ -38,6 +38,7 @@ def test_the_default_reward_is_the_discounted_change_in_share_less_a_cost_for_mo
     before, after = view({"cash": 100}, {"cash": 300}), view({"cash": 300}, {"cash": 300}, round=3)
     shaped = 0.997**2 * 0.5 - 0.25
     assert paid("win", before, after) == pytest.approx(shaped)
+    assert paid(load_reward("win", gamma=0.5), before, after) == 0.5**2 * 0.5 - 0.25
     assert paid({"move_cost": 0.01}, before, after, MORTGAGE) == pytest.approx(shaped - 0.01)
 
 
@@ -58,5 +59,5 @@ def test_a_reward_of_the_wrong_shape_is_refused():
 
     env = monopoly_v0.env(reward=Scalar())
     env.reset(seed=0)
-    with pytest.raises(InputError, match="Scalar must return finite numbers of shape"):
+    with pytest.raises(InputError, match="Scalar must return an array of shape"):
         [env.step(SKIP) for _ in range(10)]

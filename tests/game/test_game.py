@@ -62,9 +62,13 @@ def test_the_deed_and_the_debt_at_stake_are_shown():
 
 @pytest.mark.parametrize(
     ("move", "cause"),
-    [("builds Baltic", "doesn't own"), ("buys", "before the throw"), ("rejects", "before the throw"),
-     ("rolls 6 6", "by itself")],
-)  # fmt: skip
+    [
+        ("builds Baltic", "doesn't own"),
+        ("buys", "before the throw"),
+        ("rejects", "before the throw"),
+        ("rolls 6 6", "by itself"),
+    ],
+)
 def test_an_illegal_move_says_why_and_changes_nothing(move, cause):
     game = Game(seed=1)
     before = pickle.dumps(game)

@@ -66,4 +66,5 @@ def test_draws_and_their_entropy_follow_the_distribution(make_policy, model):
     assert len(seen) > 100
     assert np.mean((seen - expected) ** 2 / expected) == pytest.approx(1, abs=0.35)
     _, entropy = policy.head.evaluate(scores, torch.tensor(options), torch.tensor(actions))
-    assert entropy.mean() == pytest.approx(-(whole.exp() * whole)[possible].sum(), abs=0.05)
+    exact = -(whole.exp() * whole)[possible].sum().item()
+    assert entropy.mean().item() == pytest.approx(exact, abs=0.05)

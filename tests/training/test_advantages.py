@@ -15,7 +15,7 @@ SHORT = "rules.starting_cash=150", "rules.dealt_deeds=7", "rules.salary=0", "rul
 
 
 class Witness:
-    """Watches the learner decide and be paid, and keeps a list of decisions for each seat's life."""
+    """Watches the learner decide and be paid, and lists the decisions of each seat's life."""
 
     def __init__(self, monkeypatch, policy):
         self.lives, self.ended = defaultdict(list), []
@@ -89,7 +89,7 @@ def test_advantages_match_across_eliminations_and_batch_edges(
 
     assert given + sampler.rollouts.size == sum(map(len, witness.lives.values()))  # none is lost
     ranks = {life[-1].rank for life in witness.lives.values()}
-    assert ranks >= {0, 4} and len(ranks) > 2  # noqa: PT018
+    assert ranks > {0, 4}
 
 
 def test_the_tally_counts_the_learners_results(make_policy, train_config):
@@ -98,8 +98,9 @@ def test_the_tally_counts_the_learners_results(make_policy, train_config):
     )
     ranks, deal = [], sampler._deal
     sampler._deal = lambda rows: (
-        ranks.extend(sampler.env.games["rank"][rows, :4][sampler.env.seating[rows] == LEARNER]), deal(rows)
-    )  # fmt: skip
+        ranks.extend(sampler.env.games["rank"][rows, :4][sampler.env.seating[rows] == LEARNER]),
+        deal(rows),
+    )
     metrics = rates(sampler.sample()[1])
     assert (
         metrics["win_rate/at_cap"]

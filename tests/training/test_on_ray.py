@@ -58,8 +58,14 @@ def test_two_runners_import_a_users_files_and_give_the_same_weights_twice():
     assert "win_rate_against/my_parts.idler" in set().union(*metrics("a"))
 
 
+def test_one_process_gives_the_weights_of_one_runner(cli):
+    train("samples=1024", "resources.runners=1", "resources.learner_threads=1")
+    cli("train", *TINY, "samples=1024", "resources=debug", "wandb.mode=disabled", "out=debug")
+    assert last_weights("debug") == last_weights()
+
+
 def test_the_stock_path_trains_on_a_runner_from_a_saved_policy(saved_policy):
-    frozen = f"init_from={saved_policy}", "algorithm.lr=1e-9", "algorithm.final_lr=0"
+    frozen = f"init_from={saved_policy}", "algorithm.lr=1e-9"
     train("samples=512", "sampler=pettingzoo", "resources.envs_per_runner=2", *frozen)
     assert result()["samples"] >= 512
     assert result()["games"] > 0

@@ -10,7 +10,7 @@ import yaml
 from tiny_runs import PLUGINS, TINY, WITH_PLUGINS, last_weights, metrics, result
 
 from monopoly_marl import load_policy
-from monopoly_marl.training.checkpoint import read_checkpoint
+from monopoly_marl.training.checkpoint import read_checkpoint, write_checkpoint
 
 
 @pytest.fixture
@@ -42,7 +42,8 @@ def test_a_run_ends_with_a_table_a_curve_a_policy_and_its_own_record(train):
 
     logged = set().union(*metrics())
     assert logged >= {
-        "win_rate/outright", "win_rate/at_cap", "win_rate_against/fp_a", "game/rounds", "moves/build",
+        "win_rate/outright", "win_rate/at_cap", "win_rate_against/fp_a", "game/rounds",
+        "moves/build",
         "loss/policy", "loss/value", "ppo/kl", "ppo/entropy", "speed/samples_per_cpu_second",
     }  # fmt: skip
     (history,) = Path("run/wandb").glob("offline-run-*/*.wandb")
@@ -147,6 +148,38 @@ def test_a_users_network_reward_and_features_are_learned_with(train, sampler, mo
     assert load_policy("run").network.layers[0].weight.shape == (16, 414)
 
 
+def test_dropout_does_not_disturb_the_ratios(train):
+    Path("my_parts.py").write_text(PLUGINS)
+    train("samples=256", "algorithm.lr=1e-12", *WITH_PLUGINS)
+    assert metrics()[0]["ppo/kl"] == pytest.approx(0, abs=1e-6)
+
+
+def test_an_error_in_the_middle_of_a_run_keeps_what_was_learned(train):
+    Path("my_parts.py").write_text(PLUGINS)
+    out = train("samples=1e6", *WITH_PLUGINS, "reward._target_=my_parts.Spoiling", status=2)
+    assert "Spoiling returned NaN" in out
+    saved = read_checkpoint(Path("run/checkpoint.safetensors")).progress
+    assert saved.samples == metrics()[-1]["samples"] > 0
+
+
+def test_a_users_own_files_in_the_folder_are_not_overwritten(train):
+    Path("run").mkdir()
+    for name in ("run.json", "config.yaml"):
+        Path("run", name).write_text("{}")
+    assert "would be overwritten" in train("samples=256", status=2)
+    assert Path("run/config.yaml").read_text() == "{}"
+
+
+def test_the_best_score_is_measured_again_when_the_evaluations_change(train):
+    train("samples=256")
+    path = Path("run/checkpoint.safetensors")
+    checkpoint = read_checkpoint(path)
+    checkpoint.progress.best_score = 1.0, 1.0  # as a few lucky games might give
+    write_checkpoint(checkpoint, path)
+    train("samples=512", "evaluation.games=40")
+    assert read_checkpoint(path).progress.best_score < (1.0, 1.0)
+
+
 def test_a_network_of_the_wrong_shape_is_refused(train):
     Path("my_parts.py").write_text(PLUGINS)
     out = train(*WITH_PLUGINS, "model.network._target_=my_parts.Misshapen", status=2)
@@ -166,5 +199,13 @@ def test_rules_that_leave_nothing_to_learn_are_refused(train):
 
 def test_ppo_learns_to_beat_the_fixed_policy_bots(cli):
     evaluation = "evaluation.times=1", "evaluation.games=4", "evaluation.final_games=200"
-    cli("train", "samples=800000", "resources=debug", "wandb.mode=disabled", *evaluation, "out=run")
-    assert result()["evaluation"]["players"][0]["outright_win_rate"] > 0.7
+    cli(
+        "train",
+        "rules=bonjour2022",
+        "samples=600000",
+        "resources=debug",
+        "wandb.mode=disabled",
+        *evaluation,
+        "out=run",
+    )
+    assert result()["evaluation"]["players"][0]["win_rate"] > 0.9
