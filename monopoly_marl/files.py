@@ -1,6 +1,7 @@
 """Reading the files that people type, and writing files whole or not at all."""
 
 import codecs
+import contextlib
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from monopoly_marl.errors import InputError
 MAX_BYTES = 8 * 1024 * 1024
 MAX_DEPTH = 16
 MAX_NODES = 500_000
+_VALUE_LENGTH = 100  # a longer text counts as several values
 
 # "$1,500" anywhere, and "1,500" as a key's value. In a list, a bare comma parts two numbers.
 _THOUSANDS = re.compile(r"([$£] ?|: +)\d{1,3}(,\d{3})+(?!\d)")
@@ -48,6 +50,16 @@ _StrictLoader.add_implicit_resolver(  # nor do they mean 1e-3 as text
 )
 
 
+class _TypedLoader(_StrictLoader):
+    """In a record, "No" is the beginning of North Carolina Avenue. Switches still take no."""
+
+
+_TypedLoader.add_constructor(
+    "tag:yaml.org,2002:bool",
+    lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value),
+)
+
+
 def user_path(text: str | Path) -> Path:
     """With `~` expanded. As in a shell, `~name` is left alone if there is no such user."""
     return Path(os.path.expanduser(text))  # noqa: PTH111
@@ -62,7 +74,7 @@ def read_typed(path: Path) -> dict[str, Any]:
     """The mapping in a record or a board, where keys may be in any case and money as "$1,500"."""
     # Between braces, YAML would take the comma for the end of the value.
     text = _THOUSANDS.sub(lambda amount: amount[0].replace(",", ""), _read_text(path))
-    return tidy_keys(_parse_yaml(text, str(path)), str(path))
+    return tidy_keys(_parse_yaml(text, str(path), _TypedLoader), str(path))
 
 
 def tidy_keys(content: Any, source: str) -> Any:
@@ -87,6 +99,8 @@ def _read_text(path: Path) -> str:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"cannot read {str(path)!r}: {error}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -96,17 +110,18 @@ def _read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text (byte {error.start})") from None
 
 
-def _parse_yaml(text: str, source: str) -> dict[str, Any]:
+def _parse_yaml(text: str, source: str, loader: Any = _StrictLoader) -> dict[str, Any]:
     try:
         _check_size(text, source)
-        content = yaml.load(text, _StrictLoader)
+        content = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{source}{line}: not valid YAML: {error.problem}") from None
     except InputError:
         raise
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
+    except Exception as error:  # PyYAML lets out whatever building a tagged value raises
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{source}: not valid YAML: {cause:.200}") from None
     if content is None:
         return {}
     if not isinstance(content, dict):
@@ -130,8 +145,9 @@ def _check_size(text: str, source: str) -> None:
             anchor, start = opened.pop()
             nodes += 1
             anchored[anchor] = nodes - start
-        else:
-            nodes += 1
+        elif isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = 1 + len(event.value) // _VALUE_LENGTH
+            nodes += anchored[event.anchor]
         if len(opened) > MAX_DEPTH:
             raise InputError(f"{source} is nested deeper than the limit of {MAX_DEPTH} levels")
         if nodes > MAX_NODES:
@@ -151,7 +167,7 @@ def make_folder(path: Path) -> None:
 
 def write_whole(path: Path, data: bytes) -> None:
     """Replace a file in one step: after a crash or a full disk, the old one is still there."""
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.parent / f".{path.name}.partial"
     try:
         with partial.open("wb") as file:
             file.write(data)
@@ -161,7 +177,8 @@ def write_whole(path: Path, data: bytes) -> None:
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            partial.unlink()
 
 
 def write_json(path: Path, content: object) -> None:

@@ -28,8 +28,8 @@ from gymnasium.vector.utils import batch_space
 from monopoly_marl.arena.solo import SoloGames
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.action_names import action_name
-from monopoly_marl.env.aec import RENDER_MODES, agent_spaces, render
-from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.env.aec import RENDER_MODES, agent_spaces, check_render_mode
+from monopoly_marl.errors import InputError
 
 __all__ = ["Env", "VectorEnv"]
 
@@ -46,9 +46,7 @@ class Env(gymnasium.Env[Array, np.int64]):
         render_mode: str | None = None,
         **arguments: Any,
     ) -> None:
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise unknown("render_mode", render_mode, RENDER_MODES)
-        self.render_mode = render_mode
+        self.render_mode = check_render_mode(render_mode)
         self._games = SoloGames(1, opponents, **arguments)
         seen, self.action_space = agent_spaces(self._games.interface)
         self.observation_space = seen["observation"]
@@ -76,7 +74,7 @@ class Env(gymnasium.Env[Array, np.int64]):
         return action_name(self._games.env.rules, action)
 
     def render(self) -> Any:
-        return render(self.render_mode, self._games.env.games[0], self._games.env.rules.board)
+        return self._games.render(self.render_mode)[0]
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
@@ -86,14 +84,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
     observation and info are then in `info["final_obs"]` and `info["final_info"]`.
     """
 
-    metadata: dict[str, Any] = {"autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
+    metadata: dict[str, Any] = {"autoreset_mode": AutoresetMode.SAME_STEP} | Env.metadata
 
     def __init__(
-        self, num_envs: int, opponents: Sequence[str] = _FIXED_POLICY, **arguments: Any
+        self,
+        num_envs: int,
+        opponents: Sequence[str] = _FIXED_POLICY,
+        render_mode: str | None = None,
+        **arguments: Any,
     ) -> None:
         if num_envs < 1:
             raise InputError(f"num_envs is {num_envs}, but should be at least 1")
-        self.num_envs = num_envs
+        self.num_envs, self.render_mode = num_envs, check_render_mode(render_mode)
         self._games, self._rows = SoloGames(num_envs, opponents, **arguments), np.arange(num_envs)
         seen, self.single_action_space = agent_spaces(self._games.interface)
         self.single_observation_space = seen["observation"]
@@ -124,6 +126,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
 
     def action_masks(self) -> Array:
         return self._games.masks()
+
+    def render(self) -> Any:
+        return self._games.render(self.render_mode)
 
     def _mask_info(self) -> dict[str, Array]:
         return {"action_mask": self.action_masks(), "_action_mask": np.ones(self.num_envs, bool)}

@@ -11,6 +11,7 @@ from monopoly_marl.config.options import Choice
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.actions import CONCLUDE, SKIP
+from monopoly_marl.env.aec import render
 from monopoly_marl.env.batched import BatchedEnv, as_actions
 from monopoly_marl.env.interface import Interface
 from monopoly_marl.env.masks import unpack
@@ -79,6 +80,9 @@ class SoloGames:
 
     def endings(self) -> dict[str, Array]:
         return {"rank": self._ranks(), "capped": self.env.games["capped"].copy()}
+
+    def render(self, mode: str | None) -> tuple[Any, ...]:
+        return tuple(render(mode, game, self.env.rules.board) for game in self.env.games)
 
     def _let_opponents_play(self) -> None:
         """Bots have played inside the environment. Policies are asked here."""

@@ -58,12 +58,14 @@ def split_choice(choice: Choice, names: list[str]) -> tuple[str | None, dict[str
     return None, keys
 
 
+def near(name: str, file: Path) -> str:
+    """A file that another names is looked for beside that one first."""
+    return str(file.parent / name) if (file.parent / name).is_file() else name
+
+
 def beside(keys: dict[str, Any], file: Path) -> dict[str, Any]:
-    """A file's keys, with the board that they name looked for beside the file first."""
-    board = keys.get("board")
-    if is_file_name(board) and (file.parent / str(board)).is_file():
-        return keys | {"board": str(file.parent / str(board))}
-    return keys
+    """A file's keys, with any board file that they name found."""
+    return keys | {"board": near(keys["board"], file)} if is_file_name(keys.get("board")) else keys
 
 
 def read_option(group: str, choice: Choice, default: str) -> dict[str, Any]:

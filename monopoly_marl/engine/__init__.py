@@ -6,6 +6,7 @@ Departures, each so that a game is a finite sequence of single decisions:
 
 - Players act in visits, before and after each throw, rather than at any moment (`turn`).
 - An auction takes one sealed limit from each player, and ends as open bidding would (`auction`).
+- The fine may be paid before any throw in jail, the third too.
 - Visits, offers and rounds are capped. At the round cap the highest net worth wins.
 
 Omitted: auctions of scarce hotels, and rent lost by forgetting to ask for it.

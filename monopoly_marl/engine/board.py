@@ -127,13 +127,20 @@ def _find(what: str, text: str, names: list[str]) -> int:
     """The place of a name, given whole or by an unambiguous beginning, in any letter case."""
     wanted = letters(text)
     begun = [index for index, name in enumerate(names) if letters(name).startswith(wanted)]
-    found = [index for index in begun if letters(names[index]) == wanted] or begun
+    whole = [index for index in begun if letters(names[index]) == wanted]
+    # Where the letters aren't enough, the punctuation may be: "B&O" is not the "Bo" of Boardwalk.
+    typed = [index for index in begun if _marks(names[index]).startswith(_marks(text))]
+    found = whole or typed or begun
     if not wanted or not found:
         raise unknown(what, text, names)
     if len(found) > 1:
         meanings = " or ".join(dict.fromkeys(names[index] for index in found))
         raise InputError(f"{text!r} could be more than one {what}: {meanings}")
     return found[0]
+
+
+def _marks(name: str) -> str:
+    return "".join(mark for mark in name.casefold() if mark not in " ._")
 
 
 @lru_cache(maxsize=1024)

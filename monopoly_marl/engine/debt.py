@@ -2,7 +2,7 @@
 
 from monopoly_marl.engine.bits import count, each, first, only
 from monopoly_marl.engine.building import sell_down
-from monopoly_marl.engine.deeds import transfer
+from monopoly_marl.engine.deeds import total, transfer
 from monopoly_marl.engine.jail import hand_over_cards, jail_cards
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.refusals import Refusal
@@ -75,6 +75,17 @@ def raisable_from(game: GameState, rules: Rules, deeds: int) -> int:
 def means(game: GameState, rules: Rules, seat: int) -> int:
     """A seat's cash, were it to sell and mortgage everything."""
     return game.cash[seat] + raisable_from(game, rules, game.deeds[seat])
+
+
+@kernel
+def owed_in_all(game: GameState, rules: Rules) -> int:
+    """The debt being collected, and those of the debtor's that are waiting behind it."""
+    owed = game.debt + total(rules.interest, game.received & game.deeds[game.debtor])
+    return (
+        owed - game.levy * count(game.levied)
+        if game.debtor == game.roller and game.levy < 0
+        else owed
+    )
 
 
 @kernel

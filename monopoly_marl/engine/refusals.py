@@ -48,6 +48,7 @@ class Refusal(IntEnum):
     EMPTY_OFFER = "an offer must hold something, and no negative amount"
     PARTNER_LACKS = "the other player hasn't what is asked for"
     UNTRADABLE = "only unmortgaged deeds are traded under these rules"
+    INTEREST_DUE = "the interest on a deed just received is paid before it is passed on"
     NOT_AT_PRICE = "the only trade under these rules is selling one deed at its printed price"
     DEBT_UNPAID = "a trade in debt stands only if the debt can then be paid"
 

@@ -6,7 +6,7 @@ once. An offer that can no longer be met, after another deal for one, lapses una
 """
 
 from monopoly_marl.engine.bits import count, each, first, has, only
-from monopoly_marl.engine.debt import means, raisable_from
+from monopoly_marl.engine.debt import means, owed_in_all, raisable_from
 from monopoly_marl.engine.deeds import transfer
 from monopoly_marl.engine.jail import hand_over_cards, jail_cards
 from monopoly_marl.engine.jit import kernel
@@ -18,7 +18,7 @@ from monopoly_marl.engine.state import GameState, Phase, is_alive
 
 @kernel
 def tradable(game: GameState, rules: Rules, seat: int) -> int:
-    deeds = game.deeds[seat] & ~game.built_on
+    deeds = game.deeds[seat] & ~game.built_on & ~game.received
     return deeds & ~game.mortgaged if rules.trading == Trading.UNMORTGAGED else deeds
 
 
@@ -57,6 +57,8 @@ def _items_refusal(game: GameState, rules: Rules, seat: int, items: Items) -> Re
         return Refusal.EMPTY_OFFER
     if items.deeds & ~game.deeds[seat]:
         return Refusal.NOT_OWNER
+    if items.deeds & game.received:
+        return Refusal.INTEREST_DUE
     if items.deeds & ~tradable(game, rules, seat):
         return Refusal.BUILT_ON if items.deeds & game.built_on else Refusal.UNTRADABLE
     if items.cash > game.cash[seat]:
@@ -89,7 +91,7 @@ def terms_refusal(
     if refusal == Refusal.NONE and game.debt and game.debtor == sender:
         gain = take.cash + raisable_from(game, rules, take.deeds)
         loss = give.cash + raisable_from(game, rules, give.deeds)
-        if means(game, rules, sender) + gain - loss < game.debt:
+        if means(game, rules, sender) + gain - loss < owed_in_all(game, rules):
             return Refusal.DEBT_UNPAID
     return refusal
 

@@ -18,7 +18,7 @@ from monopoly_marl.env.interface import Interface
 from monopoly_marl.env.masks import unpack
 from monopoly_marl.env.rewards import Reward, load_reward
 from monopoly_marl.env.text import render_text
-from monopoly_marl.errors import IllegalMoveError, check_seed, unknown
+from monopoly_marl.errors import IllegalMoveError, InputError, check_seed, unknown
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 _ROW = np.zeros(1, np.int64)
@@ -35,7 +35,15 @@ def agent_spaces(interface: Interface) -> tuple[gymnasium.spaces.Dict, gymnasium
     )
 
 
+def check_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in RENDER_MODES:
+        raise unknown("render_mode", mode, RENDER_MODES)
+    return mode
+
+
 def render(mode: str | None, game: GameState, board: Board) -> str | Array | None:
+    if not game.seats:
+        raise InputError("there is no game to render: call reset()")
     if mode == "rgb_array":
         from monopoly_marl.env.picture import render_picture
 
@@ -70,9 +78,7 @@ class MonopolyEnv(AECEnv):
         render_mode: str | None = None,
     ) -> None:
         super().__init__()
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise unknown("render_mode", render_mode, RENDER_MODES)
-        self.render_mode = render_mode
+        self.render_mode = check_render_mode(render_mode)
         self.interface = Interface.of(observation, actions, features)
         self.rules = Ruleset.load(rules)
         seats = self.rules.config.seats if seats is None else seats

@@ -18,7 +18,7 @@ from monopoly_marl.engine.trade import held_offer
 from monopoly_marl.env.actions import SEATS
 from monopoly_marl.env.interface import observe
 from monopoly_marl.env.text import render_text
-from monopoly_marl.errors import IllegalMoveError, InputError, check_seed
+from monopoly_marl.errors import InputError, check_seed
 from monopoly_marl.files import user_path
 from monopoly_marl.game.menu import list_moves
 from monopoly_marl.game.position import Position, describe_player
@@ -167,7 +167,7 @@ class Game:
     def is_legal(self, move: str) -> bool:
         try:
             self._transcript.read_move(move)
-        except IllegalMoveError:
+        except InputError:
             return False
         return True
 

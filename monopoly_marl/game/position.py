@@ -1,8 +1,9 @@
 """Positions: the state between two turns, as a record gives it."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationError, WrapValidator
 
 from monopoly_marl.config.validation import Count, Whole, read_amount, schema
 from monopoly_marl.engine.bits import count, each, first, has, only
@@ -22,15 +23,25 @@ Cash = Annotated[int, BeforeValidator(read_amount), Field(ge=0, le=MAX_CASH)]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: () if names is None else names)]
 
 
+_DECKS = ("chance", "chest")
+
+
+def _cards(cards: object, validate: Callable[[object], object]) -> object:
+    try:
+        return validate([str(deck).lower() for deck in cards] if isinstance(cards, list) else cards)
+    except ValidationError:
+        raise ValueError("should be a count, or a list of decks such as [chest]") from None
+
+
 @schema
 class PlayerPosition:
     cash: Cash | None = None
     square: str | None = None
     jail_turns: Whole | None = None
-    deeds: Names = ()
+    deeds: Names | None = None
     houses: dict[str, Annotated[Whole, Field(le=HOTEL)]] | None = None
     mortgaged: Names = ()
-    jail_cards: Whole = 0
+    jail_cards: Annotated[Whole | tuple[Literal["chance", "chest"], ...], WrapValidator(_cards)] = 0
     bankrupt: bool = False
 
 
@@ -53,8 +64,9 @@ def set_position(game: GameState, rules: Ruleset, position: Position, seed: int)
             _set_player(game, rules, seat, player)
         except InputError as error:
             raise InputError(f"player {seat + 1}: {error}") from None
+    _set_cards(game, players)
     _check_supply(game, rules)
-    if position.round == 1 and not any(player.deeds or player.bankrupt for player in players):
+    if position.round == 1 and all(each.deeds is None and not each.bankrupt for each in players):
         deal_deeds(game, rules.record)
     _set_turn(game, rules, position)
 
@@ -99,10 +111,21 @@ def _set_player(game: GameState, rules: Ruleset, seat: int, player: PlayerPositi
         game.cash[seat] = player.cash
     _set_deeds(game, rules, seat, player)
     _set_houses(game, rules, seat, player.houses or {})
-    free = [deck for deck in range(2) if game.jail_card_holder[deck] == BANK]
-    if player.jail_cards > len(free):
-        raise InputError("there are only two jail cards in the game")
-    game.jail_card_holder[free[: player.jail_cards]] = seat
+
+
+def _set_cards(game: GameState, players: list[PlayerPosition]) -> None:
+    """Cards named by deck are placed first. A count takes those left, Chance's before the other."""
+    hands = [(seat, player.jail_cards) for seat, player in enumerate(players)]
+    for seat, hand in sorted(hands, key=lambda held: isinstance(held[1], int)):
+        for name in [None] * min(hand, 3) if isinstance(hand, int) else hand:
+            free = [
+                d
+                for d in range(2)
+                if game.jail_card_holder[d] == BANK and name in (None, _DECKS[d])
+            ]
+            if not free:
+                raise InputError("there are only two jail cards in the game, one from each deck")
+            game.jail_card_holder[free[0]] = seat
 
 
 def _set_square(game: GameState, rules: Ruleset, seat: int, player: PlayerPosition) -> None:
@@ -122,7 +145,7 @@ def _set_square(game: GameState, rules: Ruleset, seat: int, player: PlayerPositi
 
 
 def _set_deeds(game: GameState, rules: Ruleset, seat: int, player: PlayerPosition) -> None:
-    for deed in map(rules.board.find_deed, player.deeds):
+    for deed in map(rules.board.find_deed, player.deeds or ()):
         if game.owner[deed] != BANK:
             name = rules.board.deeds[deed].name
             raise InputError(f"{name} is held twice: player {game.owner[deed] + 1} has it already")

@@ -55,6 +55,8 @@ def _groups(lines: Iterator[_Line]) -> Iterator[list[_Line]]:
     bids: list[_Line] = []
     for line in lines:
         is_bid = Phase.BID in line.words.phases
+        if bids and line.words == Words(PASS):
+            is_bid = all(bid.seat != line.seat for bid in bids)
         if bids and (not is_bid or any(bid.seat == line.seat for bid in bids)):
             yield bids
             bids = []
@@ -117,5 +119,8 @@ def _card(transcript: Transcript, name: str) -> Outcome:
     if not cards:
         raise unknown(("Chance", "Community Chest")[deck] + " card", name, dict.fromkeys(ids))
     if in_a_hand(state, rules, deck, cards[0]) and not rules.cards_replaced:
-        raise InputError(f"seat {state.jail_card_holder[deck] + 1} holds that card")
+        raise InputError(
+            f"seat {state.jail_card_holder[deck] + 1} holds that card"
+            "; a position can name the deck: jail_cards: [chest]"
+        )
     return cards[0], deck

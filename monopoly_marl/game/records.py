@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BeforeValidator
 
-from monopoly_marl.config.options import beside, option_names
+from monopoly_marl.config.options import beside, is_file_name, near, option_names
 from monopoly_marl.config.rules import RulesConfig, read_rules
 from monopoly_marl.config.validation import Count, Whole, plain, schema, validate
 from monopoly_marl.engine.rules import Ruleset
@@ -85,9 +85,12 @@ def _play(content: dict[str, Any], path: Path) -> Transcript:
         )
     record = validate(_Record, content)
     fields = {field.name: getattr(record, field.name) for field in dataclasses.fields(Position)}
-    rules = Ruleset.load(
-        beside(record.rules, path) if isinstance(record.rules, dict) else record.rules
-    )
+    choice = record.rules
+    if isinstance(choice, dict):
+        choice = beside(choice, path)
+    elif is_file_name(choice):
+        choice = near(choice, path)
+    rules = Ruleset.load(choice)
     transcript = Transcript.begin(rules, Position(**fields), record.seed)
     play_lines(transcript, record.moves)
     return transcript

@@ -89,3 +89,7 @@ def test_houses_are_auctioned_when_no_more_than_the_players_able_to_build(
 ):
     end = after("1 builds Baltic", players=[{"deeds": BROWNS}, rival, hoarder(hoarded)])
     assert end.p1.houses == ({} if auctioned else {"Baltic Avenue": 1})
+
+
+def test_a_pass_among_the_bids_is_a_bid_of_nothing():
+    assert after(*DECLINED, "3 bids 50", "4 passes", "2 bids 40").p3.cash == 1459

@@ -84,3 +84,18 @@ def test_a_trade_in_debt_stands_only_if_the_debt_can_then_be_paid():
 def test_nobody_builds_or_redeems_in_debt():
     players = [{"cash": 190, "deeds": BROWNS}]
     refused("no chance", TO_INCOME_TAX, "1 builds Baltic", players=players)
+
+
+def test_a_trade_in_debt_must_leave_enough_for_every_player_who_is_owed():
+    drawn, players = ("1 rolls 3 4", "1 draws chairman"), [{"cash": 0, "deeds": ["Boardwalk"]}]
+    refused("debt can then be paid", *drawn, "1 offers 4 Boardwalk for $149", players=players)
+    assert after(*drawn, "1 offers 4 Boardwalk for $150", "4 accepts", players=players).p1.cash == 0
+
+
+def test_an_heir_cannot_pass_a_deed_on_to_dodge_its_interest():
+    estate = ["Baltic", "Boardwalk"]
+    players = [
+        {"cash": 0, "square": 1, "deeds": estate, "mortgaged": estate},
+        {"cash": 0, "deeds": ["Reading"]},
+    ]
+    refused("interest", "1 rolls 1 3", "2 offers 3 Boardwalk for $30", players=players)

@@ -145,6 +145,7 @@ def test_observations_are_those_of_the_environment():
         (lambda: Game().observe(1, "ful"), "did you mean 'full'"),
         (lambda: Game(seats=5).observe(), "up to 4 seats"),
         (lambda: Game().play(2916), "a move is a string"),
+        (lambda: Game().save("."), "cannot write"),
         (lambda: Game.load(Path("absent.yaml")), "cannot read"),
     ],
 )

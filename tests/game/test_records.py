@@ -61,7 +61,7 @@ def test_a_record_is_read_the_same_however_it_is_typed(typed):
         ("players: [{csah: 5}, {}]", "did you mean 'players.1.cash'"),
         ("players: [{cash: 12.5}, {}]", "players.1.cash is 12.5"),
         ("players: [{cash: '1,50'}, {}]", "players.1.cash"),
-        ("players: [{cash: yes}, {}]", "should be a number"),
+        ("players: [{cash: true}, {}]", "should be a number"),
         ("players: [{cash: -1}, {}]", "greater than or equal to 0"),
         ("players: [{cash: 1000000000000001}, {}]", "less than or equal to 1000000000000000"),
         ("players: [{cash: " + "9" * 5000 + "}, {}]", "not valid YAML"),
@@ -87,6 +87,10 @@ def test_a_record_is_read_the_same_however_it_is_typed(typed):
             + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
             "limit",
         ),
+        ("x: [&a {? " + "k" * 200_000 + " : 1}" + ", *a" * 1500 + "]", "limit"),
+        ("seed: !!bool x", "seed"),
+        ("seed: !!timestamp x", "not valid YAML"),
+        ('rules: "a\\0.yaml"', "cannot read"),
         ("#" * 9_000_000, "larger than the limit"),
         ("seed: !!python/object/apply:os.getcwd []", "not valid YAML"),
         (b"rules: \xe9", "not UTF-8"),
@@ -170,3 +174,37 @@ def test_replay_tells_a_whole_game_to_its_winner(cli):
     _, out, _ = cli("replay", f"file={record}")
     assert out.count("and is bankrupt") == 3
     assert f"Seat {Game.load(record).winner} wins outright." in out
+
+
+@pytest.mark.parametrize(
+    ("typed", "deed"),
+    [
+        ("B. & O.", "B. & O. Railroad"),
+        ("b&o", "B. & O. Railroad"),
+        ("Bo", "Boardwalk"),
+        ("No", "North Carolina Avenue"),
+        ("st james", "St. James Place"),
+    ],
+)
+def test_a_deed_is_read_by_any_unambiguous_beginning(typed, deed):
+    assert position_of(f"players: [{{deeds: [{typed}], bankrupt: no}}, {{}}]")["players"][0][
+        "deeds"
+    ] == [deed]
+
+
+def test_a_position_can_say_which_jail_card_is_held():
+    end = after("1 rolls 3 4", "1 draws jail_card", players=[{}, {"jail_cards": ["Chest"]}])
+    assert (end.p1.jail_cards, end.p2.jail_cards) == (1, 1)
+    refused("list of decks", players=[{"jail_cards": ["community"]}])
+
+
+def test_deeds_are_dealt_only_where_the_position_lists_none():
+    assert len(after(rules={"dealt_deeds": 2}).p1.deeds) == 2
+    assert after(rules={"dealt_deeds": 2}, players=[{"deeds": []}]).p1.deeds == []
+
+
+def test_a_record_finds_its_rules_beside_it():
+    Path("games").mkdir()
+    Path("games/poor.yaml").write_text("starting_cash: 9")
+    Path("games/game.yaml").write_text("rules: poor.yaml")
+    assert Game.load("games/game.yaml").player(1).cash == 9

@@ -142,7 +142,7 @@ def test_init_from_another_kind_of_policy_is_refused(train, saved_policy):
 def test_a_users_network_reward_and_features_are_learned_with(train, sampler, model):
     Path("my_parts.py").write_text(PLUGINS)
     learn = "model.pass_bias=0", "algorithm.lr=0.02", "algorithm.gamma=0", "actions=paper"
-    train("samples=3072", f"sampler={sampler}", f"model={model}", *WITH_PLUGINS, *learn)
+    train("samples=5120", f"sampler={sampler}", f"model={model}", *WITH_PLUGINS, *learn)
     passing = [row["moves/pass"] for row in metrics() if "moves/pass" in row]
     assert passing[-1] > passing[0] + 0.1
     assert load_policy("run").network.layers[0].weight.shape == (16, 414)
