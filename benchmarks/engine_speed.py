@@ -115,10 +115,10 @@ def steps(step: Callable[[], int], seconds: float) -> Timing:
 
 
 def start_seconds() -> list[float]:
-    """The wall clock to a first step of the environment, with an empty cache, then a full one."""
+    """The wall clock to a first step of the environment, with an empty cache, then five more."""
     times = []
     with tempfile.TemporaryDirectory() as cache:
-        for _ in range(2):
+        for _ in range(6):
             started, env = time.monotonic(), os.environ | {"MONOPOLY_MARL_CACHE": cache}
             subprocess.run([sys.executable, "-c", START], env=env, check=True, capture_output=True)
             times.append(time.monotonic() - started)
@@ -150,8 +150,8 @@ def main() -> None:
         done, took = steps(stepper(), seconds)
         print(f"{name:40}{done / took:14,.0f}", flush=True)
 
-    first, later = start_seconds()
-    print(f"\nTo a first step: {first:.0f} s with compiling, and {later:.1f} s after that.")
+    first, *later = start_seconds()
+    print(f"\nTo a first step: {first:.0f} s with compiling, then {np.median(later):.1f} s.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """A `Policy` as an RLlib module, once for each sampler."""
 
+import logging
 from typing import Any, Self
 
 import torch
@@ -14,6 +15,10 @@ from monopoly_marl.models.policy import Policy
 
 MODULE_ID = "learner"
 OPTIONS = "options"  # a column of the batched sampler's: see `Head.sample`
+
+# RLlib warns of its own API's changes in every process, and a user can do nothing about those.
+for logger in ("ray.rllib.algorithms.algorithm_config", "ray._common.deprecation"):
+    logging.getLogger(logger).setLevel(logging.ERROR)
 
 
 class Scored:

@@ -1,6 +1,5 @@
 """PPO on RLlib: what both samplers share, and the training step of the batched one."""
 
-import logging
 import tempfile
 from collections import Counter
 from collections.abc import Callable
@@ -28,9 +27,6 @@ Sample = tuple[dict[str, Array], Tally]
 
 
 def rllib_config(job: Job, module: type) -> PPOConfig:
-    # RLlib warns of its own API's changes at every start, and a user can do nothing about those.
-    for logger in ("ray.rllib.algorithms.algorithm_config", "ray._common.deprecation"):
-        logging.getLogger(logger).setLevel(logging.ERROR)
     ppo = job.config.algorithm
     return (
         PPOConfig()
