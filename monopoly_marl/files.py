@@ -6,6 +6,7 @@ import json
 import os
 import re
 import tempfile
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -72,8 +73,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def read_typed(path: Path) -> dict[str, Any]:
     """The mapping in a record or a board, where keys may be in any case and money as "$1,500"."""
+    text = unicodedata.normalize("NFKC", _read_text(path))
     # Between braces, YAML would take the comma for the end of the value.
-    text = _THOUSANDS.sub(lambda amount: amount[0].replace(",", ""), _read_text(path))
+    text = _THOUSANDS.sub(lambda amount: amount[0].replace(",", ""), text)
     return tidy_keys(_parse_yaml(text, str(path), _TypedLoader), str(path))
 
 
@@ -115,18 +117,26 @@ def _parse_yaml(text: str, source: str, loader: Any = _StrictLoader) -> dict[str
         _check_size(text, source)
         content = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: not valid YAML: {error.problem}") from None
+        raise InputError(f"{source}{_describe_problem(error, text)}") from None
     except InputError:
         raise
     except Exception as error:  # PyYAML lets out whatever building a tagged value raises
         cause = str(error).partition("\n")[0]
         raise InputError(f"{source}: not valid YAML: {cause:.200}") from None
     if content is None:
-        return {}
+        raise InputError(f"{source} is empty")
     if not isinstance(content, dict):
         raise InputError(f"{source} must hold `key: value` lines, not a {type(content).__name__}")
     return content
+
+
+def _describe_problem(error: yaml.MarkedYAMLError, text: str) -> str:
+    if error.problem_mark is None:
+        return f": not valid YAML: {error.problem}"
+    number = error.problem_mark.line
+    line = "".join(text.split("\n")[number : number + 1]).rstrip()
+    problem = "indent with spaces, not tabs" if line.lstrip(" ").startswith("\t") else error.problem
+    return f", line {number + 1} ({line!r:.40}): not valid YAML: {problem}"
 
 
 def _check_size(text: str, source: str) -> None:

@@ -93,7 +93,7 @@ class _Layers:
             self.values[key] = value
 
     def _choose(self, group: str, choice: Any) -> dict[str, Any]:
-        option, keys = split_choice(choice, self.options[group])
+        option, keys = split_choice(group, choice, self.options[group])
         if option is not None:
             if option not in self.options[group]:
                 raise unknown(group, option, self.options[group])

@@ -30,7 +30,7 @@ def is_file_name(choice: object) -> bool:
     )
 
 
-def split_choice(choice: Choice, names: list[str]) -> tuple[str | None, dict[str, Any]]:
+def split_choice(group: str, choice: Choice, names: list[str]) -> tuple[str | None, dict[str, Any]]:
     """The option that a choice starts from, if it names one, and the keys that it sets.
 
     A choice is an option's name, a mapping, or a file that holds one. A mapping starts from the
@@ -53,9 +53,17 @@ def split_choice(choice: Choice, names: list[str]) -> tuple[str | None, dict[str
     name = str(keys.get("name")).strip().lower()
     if name in names:
         return name, keys | {"name": name}
-    if "name" in keys and (len(keys) == 1 or get_close_matches(name, names, cutoff=0.85)):
-        return name, {}  # a misspelling, not a label for an option of the user's own
+    if "name" in keys and _is_misspelt(group, name, keys):
+        return name, {}
     return None, keys
+
+
+def _is_misspelt(group: str, name: str, keys: Mapping[str, Any]) -> bool:
+    """An unknown name is a user's own label, unless the keys need an option that it resembles."""
+    nearest = get_close_matches(name, option_names(group), n=1)
+    if not nearest:
+        return len(keys) == 1
+    return not keys.keys() >= read_option(group, nearest[0], nearest[0]).keys()
 
 
 def near(name: str, file: Path) -> str:
@@ -71,7 +79,7 @@ def beside(keys: dict[str, Any], file: Path) -> dict[str, Any]:
 def read_option(group: str, choice: Choice, default: str) -> dict[str, Any]:
     """Every key of a choice: its own, over those of the options that it starts from."""
     names = option_names(group)
-    base, keys = split_choice(choice, names)
+    base, keys = split_choice(group, choice, names)
     base = default if base is None else base
     if base not in names:
         raise unknown(group, base, names)

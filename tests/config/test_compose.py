@@ -105,6 +105,13 @@ def test_a_users_folder_adds_options_and_groups(shown):
     assert (config["opponents"], config["minutes"]) == ({"name": "twins", "bots": ["fp_b"]}, 1)
 
 
+def test_a_label_like_a_shipped_name_survives_in_a_resolved_config(shown):
+    write("low.yaml", "defaults: [bonjour2022]\nname: bonjour_low\nsalary: 1")
+    config = shown("rules=low.yaml")
+    write("config.yaml", yaml.safe_dump(config))
+    assert shown("--config", "config.yaml") == config
+
+
 def test_a_group_takes_a_file(shown):
     write("règles.yaml", "name: bonjour2022\nstarting_cash: $2,000")
     assert (
