@@ -64,11 +64,9 @@ def play_match(
     outcomes = play_games(rules, entrants, seeds, lineups, on_progress, journals)
     cpu_seconds = time.process_time() - started
     for game, journal in enumerate(journals):
-        seated = as_players([entrants[place] for place in lineups[game]])
-        transcript = rebuild(rules, seeds[game], seated, journal)
-        save_game(
-            transcript, [names[place] for place in lineups[game]], folder / f"{game + 1:05}.yaml"
-        )
+        places, path = lineups[game], folder / f"{game + 1:05}.yaml"
+        seated = as_players([entrants[place] for place in places])
+        save_game(rebuild(rules, seeds[game], seated, journal), [names[p] for p in places], path)
     return MatchResult(
         games=games,
         rolls=int(outcomes["rolls"].sum()),

@@ -1,0 +1,63 @@
+"""A run's saved policies: a snapshot from each evaluation, and the best of them as OUT/policy."""
+
+from pathlib import Path
+
+from monopoly_marl.arena.draws import Purpose
+from monopoly_marl.arena.match import MatchResult, Standing, play_match
+from monopoly_marl.arena.players import load_entrants
+from monopoly_marl.config.validation import plain
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.models.policy import Policy
+from monopoly_marl.models.policy_files import copy_policy, load_policy, save_policy
+from monopoly_marl.training.progress import Progress
+from monopoly_marl.training.run_folder import RunFolder
+
+
+class Snapshots:
+    def __init__(self, folder: RunFolder, progress: Progress) -> None:
+        self.folder, self.config, self.progress = folder, folder.config, progress
+        self._rules = Ruleset(self.config.rules)
+        self._opponents = load_entrants(self.config.opponents.bots)
+
+    def add(self, policy: Policy) -> Standing:
+        """Evaluate the current weights, keep them, and note whether they are the best so far."""
+        progress, standing = self.progress, self._evaluate(policy)
+        self._save(policy, self.folder.snapshot(progress.samples))
+        progress.evaluated_at = progress.samples
+        if _score(standing) >= progress.best_score:
+            progress.best_at, progress.best_score = progress.samples, _score(standing)
+        return standing
+
+    def publish(self, latest: Policy) -> None:
+        """OUT/policy is a copy of the best snapshot or, until there is one, the latest weights."""
+        best = self.progress.best_at
+        if best is not None and self.folder.snapshot(best).exists():
+            copy_policy(self.folder.snapshot(best), self.folder.policy)
+        elif best is None or not self.folder.policy.exists():
+            self._save(latest, self.folder.policy)
+
+    def rescore_best(self) -> None:
+        """Scores compare only over the same games, and a resume may ask for more or fewer."""
+        if self.progress.best_at is not None:
+            self.progress.best_score = _score(self._evaluate(load_policy(self.folder.policy)))
+
+    def final_match(self) -> MatchResult:
+        """OUT/policy, on games that nothing was chosen on."""
+        games = self.config.evaluation.final_games
+        return self._match(load_policy(self.folder.policy), games, Purpose.REPORT)
+
+    def _evaluate(self, policy: Policy) -> Standing:
+        return self._match(policy, self.config.evaluation.games, Purpose.SELECTION).players[0]
+
+    def _match(self, policy: Policy, games: int, purpose: Purpose) -> MatchResult:
+        seats, seed = self.config.table_size, self.config.seed
+        names, entrants = ["policy", *self.config.opponents.bots], [policy, *self._opponents]
+        return play_match(self._rules, names, entrants, seats, games, seed, purpose)
+
+    def _save(self, policy: Policy, path: Path) -> None:
+        training = {"samples": self.progress.samples, "config": plain(self.config)}
+        save_policy(policy, path, training)
+
+
+def _score(standing: Standing) -> tuple[float, float]:
+    return standing.outright_win_rate, standing.win_rate
