@@ -1,6 +1,7 @@
 """A match's result as a table for the terminal, and as a chart."""
 
 import io
+from math import ceil, floor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,13 +25,18 @@ def standings_table(result: MatchResult, title: str) -> Group:
         table.add_row(
             Text(player.name),
             f"{player.win_rate:.1%}",
-            f"{player.ci95[0]:.1%} to {player.ci95[1]:.1%}",
+            _interval(*player.ci95),
             f"{player.outright_win_rate:.1%}",
             f"{player.win_rate - player.outright_win_rate:.1%}",
             f"{player.mean_rank:.2f}",
         )
     length = f"{result.mean_rounds:.0f} rounds on average; {result.capped_share:.1%} hit the cap"
     return Group(Text(title, "bold"), table, Text(f"{result.games:,} games; {length}."))
+
+
+def _interval(low: float, high: float) -> str:
+    """Rounded outwards, so that 99.96% doesn't read as certainty."""
+    return f"{floor(1000 * low) / 10}% to {ceil(1000 * high) / 10}%"
 
 
 def plot_standings(result: MatchResult, path: Path) -> None:
