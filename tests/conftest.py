@@ -12,12 +12,12 @@ from monopoly_marl.models.policy_files import save_policy
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
-    """Each test works in an empty folder, and the modules that it writes there go with it."""
+    """Each test works in an empty folder, and the my_*.py that it writes there go with it."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
     yield
-    for name in [path.stem for path in tmp_path.rglob("*.py")]:
-        sys.modules.pop(name, None)
+    for path in tmp_path.glob("my_*.py"):
+        sys.modules.pop(path.stem, None)
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ class ForPassing(Reward):
     def __init__(self, pay):
         self.pay = pay
     def __call__(self, before, action, after):
-        return self.pay * ((action == 2916) | (action == 2917))
+        return -self.pay * ((action != 2916) & (action != 2917))
 
 class Spoiling(ForPassing):
     calls = 0
