@@ -3,7 +3,7 @@ defaults:
   - rules: official
   - _self_
 
-players: [fp_a, fp_b, fp_c, random]   # bot names, policy folders, import paths of Python bots
+players: [fp_a, fp_b, fp_c, random]   # bots, policy folders, exported files, Python bots' paths
 seats: null           # null: one for each player, up to four; bots alone can fill up to ten
 games: 2000           # each deal of dice and cards is played once in every rotation of the seats
 seed: 0               # no seed here gives games that training or its evaluations played

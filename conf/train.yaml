@@ -7,15 +7,19 @@ defaults:
   - hybrid: rules
   - reward: win
   - resources: local
+  - wandb: offline
   - _self_
+
+# experiment=NAME starts from a whole config in conf/experiment/.
 
 # The budget, over all resumes. Training stops at the first one reached; with none, at five minutes.
 minutes: null         # by the wall clock
+cpu_minutes: null     # of training, in all processes
 samples: null         # the learner's decisions
 games: null
 
 seed: 0
-out: null             # the run folder; null names one under runs/ after the config
+out: null             # the run folder, a path or s3://BUCKET/NAME; null names one under runs/
 init_from: null       # a policy folder whose weights to start from
 
 seats: null           # 2 to 4; null: as many as the rules seat
@@ -26,15 +30,10 @@ mask_undo: true       # hide a move that undoes one from the same visit
 sampler: batched      # batched | pettingzoo (RLlib's stock path: the baseline, and far slower)
 
 evaluation:
+  opponents: null     # a list, as opponents.bots is; null: those of training
   times: 5            # evenly over the budget; each keeps a snapshot, and the best is OUT/policy
   games: 500          # in each of those
   final_games: 2000   # for the closing table, on seeds that nothing was chosen on
 
 checkpoint_seconds: 60
 log_seconds: 5
-
-wandb:
-  mode: offline       # offline | online | disabled
-  project: monopoly-marl
-  entity: null
-  group: null

@@ -1,6 +1,7 @@
 """The errors that a user's input can cause. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from numbers import Integral
 
@@ -19,6 +20,18 @@ def check_seed(seed: object) -> int:
     if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
         raise InputError(f"a seed is a whole number from 0 to 2**63 - 1, not {seed!r}")
     return int(seed)
+
+
+@contextlib.contextmanager
+def needs_extra(extra: str, what: str) -> Iterator[None]:
+    """Around the import of an optional dependency."""
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"{what} needs {error.name or 'more packages'}; in the project's folder, "
+            f"run: pip install '.[{extra}]'"
+        ) from None
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> InputError:

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from monopoly_marl.cli.main import main
-from monopoly_marl.config.compose import load_config
+from monopoly_marl.config.sources import load_config
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.models.policy import Policy
 from monopoly_marl.models.policy_files import save_policy

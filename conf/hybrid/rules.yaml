@@ -5,3 +5,4 @@ answer: true   # accept an offer that adds a set; if sets are level, one that ga
 bid: false     # up to the printed price, or twice that to complete a set
 jail: false    # leave at once, by card or fine, with $200 in hand
 debt: false    # mortgage loose deeds, cheapest first, then sets, then sell buildings
+learned: false # a second network, with batches of its own, decides where it could buy or accept

@@ -1,6 +1,13 @@
-# This machine. Ray starts by itself, on loopback only. The runners sample while the learner learns.
+# This machine. Ray starts by itself, on loopback only.
 name: local
-runners: null           # rollout actors; null: half the cores, up to 8; 0: none, and no Ray cluster
-learner_threads: null   # null: the other cores, up to 8
+address: null           # of a running Ray cluster to join: HOST:PORT, or auto
+runners: null           # rollout actors; 0: none. null: half the cores, up to 8; on a cluster, its
+                        # free cores, up to one for every 256 samples of a batch
 envs_per_runner: null   # games played at once; null: one for every 16 samples of a runner's share
                         # of the batch, or 32 under sampler=pettingzoo
+gpus_per_runner: 0.0    # above 0, rollout inference is on a GPU; at 0.25, four runners share one
+learners: 1             # several share each minibatch, and average their gradients
+learner_threads: null   # for each; null: the cores that the runners leave, up to 8
+gpus_per_learner: 0.0
+overlap: true           # runners sample the next batch, with the weights so far, during an update
+wait_seconds: 30        # for a cluster to have room; raise it for one that scales up

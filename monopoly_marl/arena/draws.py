@@ -6,6 +6,8 @@ import numpy as np
 
 from monopoly_marl.engine.layout import Array
 
+LEARNER = 0  # its place in a line-up; the opponents follow
+
 
 class Purpose(IntEnum):
     """Each has streams of its own, so no user's seed makes two of them play the same games."""

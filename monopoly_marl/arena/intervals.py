@@ -1,5 +1,10 @@
 """Confidence intervals for win rates."""
 
+import math
+import operator
+from collections.abc import Sequence
+from statistics import fmean, stdev
+
 import numpy as np
 
 from monopoly_marl.engine.layout import Array
@@ -29,3 +34,39 @@ def clustered_interval(wins: Array, games: Array) -> tuple[float, float]:
         return wilson(rate, total)
     variance = deals / (deals - 1) * spread / total**2
     return wilson(rate, rate * (1 - rate) / variance)
+
+
+def over_seeds(rates: Sequence[float], games: int) -> tuple[float, float]:
+    """A 95% interval for the mean of several training seeds' win rates, of `games` games each.
+
+    It is Student's t interval, widened where need be to Wilson's for all the games together: seeds
+    that happen to agree, or a single seed, don't make a rate certain.
+    """
+    mean, reach = fmean(rates), _t_reach(rates)
+    low, high = wilson(mean, games * len(rates))
+    return max(0.0, min(low, mean - reach)), min(1.0, max(high, mean + reach))
+
+
+def difference_over_seeds(
+    first: Sequence[float], second: Sequence[float], games: int, same_table: bool
+) -> tuple[float, float]:
+    """As `over_seeds`, for the mean of first - second, paired by seed.
+
+    The least width is that of Newcombe 1998: the two Wilson intervals' reaches, added in squares,
+    or outright for players at the same table, where one's win is the other's loss.
+    """
+    gaps = [ours - theirs for ours, theirs in zip(first, second, strict=True)]
+    (down, up), (their_down, their_up) = (
+        [abs(end - fmean(rates)) for end in wilson(fmean(rates), games * len(rates))]
+        for rates in (first, second)
+    )
+    add = operator.add if same_table else math.hypot
+    below, above = (max(_t_reach(gaps), add(*two)) for two in ((down, their_up), (up, their_down)))
+    return max(-1.0, fmean(gaps) - below), min(1.0, fmean(gaps) + above)
+
+
+def _t_reach(values: Sequence[float]) -> float:
+    from scipy.special import stdtrit
+
+    count = len(values)
+    return float(stdtrit(count - 1, 0.975)) * stdev(values) / count**0.5 if count > 1 else 0.0

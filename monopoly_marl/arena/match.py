@@ -18,6 +18,11 @@ from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.batched import BatchedEnv
 
 GAMES_AT_ONCE = 1024
+OnProgress = Callable[[int], None]  # called often, with the games finished
+
+
+def ignore_progress(finished: int) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def play_match(
     games: int,
     seed: int,
     purpose: Purpose = Purpose.EVALUATION,
-    on_progress: Callable[[int], None] = lambda finished: None,
+    on_progress: OnProgress = ignore_progress,
     save: tuple[int, Path] | None = None,
 ) -> MatchResult:
     """The first entrant against the rest as a pool (see `Draws`), seats rotated over each deal.
@@ -86,7 +91,7 @@ def play_games(
     entrants: Sequence[Entrant],
     seeds: Array,
     lineups: Array,
-    on_progress: Callable[[int], None] = lambda finished: None,
+    on_progress: OnProgress = ignore_progress,
     journals: Sequence[list[Move]] = (),
     at_once: int = GAMES_AT_ONCE,
 ) -> dict[str, Array]:

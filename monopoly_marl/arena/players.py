@@ -1,4 +1,4 @@
-"""Players by name: bots, Python bots and saved policies. torch is imported only for a policy."""
+"""Players by name: bots, Python bots, policies and exported files. Only the last two load torch."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
@@ -11,15 +11,16 @@ from monopoly_marl.env.batched import BatchedEnv, Player, Scripted
 from monopoly_marl.errors import InputError, unknown
 from monopoly_marl.files import user_path
 from monopoly_marl.game.python_bots import PythonBot
+from monopoly_marl.storage.folders import is_remote
 
 if TYPE_CHECKING:
-    from monopoly_marl.models.policy import Policy
+    from monopoly_marl.models.agent import Agent
 
-Entrant: TypeAlias = "Bot | Scripted | Policy"
+Entrant: TypeAlias = "Bot | Scripted | Agent"
 
 
 def is_policy_name(name: str) -> bool:
-    return name.lower() not in BOTS and user_path(name).exists()
+    return name.lower() not in BOTS and (is_remote(name) or user_path(name).exists())
 
 
 def check_names(names: Sequence[str]) -> None:
@@ -30,20 +31,23 @@ def check_names(names: Sequence[str]) -> None:
 
 
 def load_entrants(names: Sequence[str]) -> list[Entrant]:
-    check_names(names)
     loaded = {name: _load(name) for name in dict.fromkeys(names)}
     return [loaded[name] for name in names]
 
 
 def _load(name: str) -> Entrant:
+    if is_policy_name(name) and user_path(name).is_file():
+        from monopoly_marl.models.export.seated import ExportedAgent
+
+        return ExportedAgent.read(user_path(name))
     if is_policy_name(name):
         from monopoly_marl.models.policy_files import load_policy
 
         return load_policy(name)
     if name.lower() in BOTS:
         return BOTS[name.lower()]
-    if "/" in name:
-        raise InputError(f"the policy folder {name} doesn't exist")
+    if "/" in name or name.endswith((".pt", ".pt2", ".onnx")):
+        raise InputError(f"the policy {name} doesn't exist")
     if "." in name or ":" in name:
         return PythonBot(name)
     raise unknown("bot", name, BOTS)
@@ -53,16 +57,16 @@ def as_players(entrants: Sequence[Entrant]) -> list[Player]:
     return [each if isinstance(each, Bot | Scripted) else each.interface for each in entrants]
 
 
-def policies_among(entrants: Sequence[Entrant], first: int = 0) -> dict[int, "Policy"]:
+def policies_among(entrants: Sequence[Entrant], first: int = 0) -> dict[int, "Agent"]:
     """The policies, by their places counted from `first`."""
     numbered = enumerate(entrants, first)
     return {place: each for place, each in numbered if not isinstance(each, Bot | Scripted)}
 
 
-def choose_actions(env: BatchedEnv, policies: dict[int, "Policy"], rows: Array) -> Array:
+def choose_actions(env: BatchedEnv, policies: dict[int, "Agent"], rows: Array) -> Array:
     """Each row's action, from the policy that decides there."""
     actions, deciders = np.zeros(len(rows), np.int64), env.deciders(rows)
     for place, policy in policies.items():
         if (theirs := deciders == place).any():
-            actions[theirs] = policy.decide(env, rows[theirs]).action
+            actions[theirs] = policy.choose(env, rows[theirs])
     return actions

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from monopoly_marl.bots.roster import Bot, bot_move
-from monopoly_marl.engine.moves import Move
+from monopoly_marl.engine.moves import PASS, Move
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import Phase
 from monopoly_marl.env.batched import Player
@@ -30,12 +30,12 @@ def rebuild(
     game, chosen, legal = transcript.state, iter(journal), np.zeros(WORDS, np.int64)
     while game.phase != Phase.OVER:
         player = seated[game.actor]
-        known, move = False, None
+        unasked, move = False, PASS
         if isinstance(player, Bot):
-            known, move = True, bot_move(game, rules.record, int(player))
+            unasked, move = True, bot_move(game, rules.record, int(player))
         elif isinstance(player, Interface):
-            known, move = unasked_move(game, rules.record, player.remit, legal)
-        transcript.make(move if known and move else next(chosen))
+            unasked, move = unasked_move(game, rules.record, player.remit, legal)
+        transcript.make(move if unasked else next(chosen))
         transcript.settle_all()
     return transcript
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from monopoly_marl.arena.draws import draw_lineups
+from monopoly_marl.arena.draws import LEARNER, draw_lineups
 from monopoly_marl.arena.players import as_players, choose_actions, load_entrants, policies_among
 from monopoly_marl.config.options import Choice
 from monopoly_marl.engine.layout import Array
@@ -18,7 +18,6 @@ from monopoly_marl.env.masks import unpack
 from monopoly_marl.env.rewards import Reward, load_reward
 from monopoly_marl.errors import IllegalMoveError, InputError, unknown
 
-_LEARNER = 0
 _MOST_IDLE_DEALS = 1000
 
 
@@ -92,12 +91,12 @@ class SoloGames:
             )
 
     def _waits_for_opponent(self) -> Array:
-        return (self.env.deciders(self._rows) != _LEARNER) & ~self.env.is_over(self._rows)
+        return (self.env.deciders(self._rows) != LEARNER) & ~self.env.is_over(self._rows)
 
     def _step(self, rows: Array, actions: Array) -> None:
         transitions = self.env.step(rows, actions)
         assert transitions is not None
-        ours = self.env.seating[transitions.row, transitions.seat] == _LEARNER
+        ours = self.env.seating[transitions.row, transitions.seat] == LEARNER
         self._rewards[transitions.row[ours]] = transitions.reward[ours]
 
     def _replace_illegal(self, actions: Array) -> Array:
@@ -109,7 +108,7 @@ class SoloGames:
         return np.where(exists & masks[self._rows, actions * exists], actions, stand_in)
 
     def _seats(self) -> Array:
-        return (self.env.seating == _LEARNER).argmax(axis=1)
+        return (self.env.seating == LEARNER).argmax(axis=1)
 
     def _ranks(self) -> Array:
         return self.env.games["rank"][self._rows, self._seats()]

@@ -1,1 +1,1 @@
-"""The command line. A command's module imports nothing slow until its input has been checked."""
+"""The command line. A command's module has `load`, which checks its input quickly, and `run`."""

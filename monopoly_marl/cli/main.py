@@ -10,14 +10,16 @@ from typing import NoReturn
 from monopoly_marl.config.options import CONF, option_names
 from monopoly_marl.errors import InputError, unknown
 from monopoly_marl.files import read_yaml, user_path
+from monopoly_marl.signals import Stopped, stop_at_once
 
 COMMANDS = {
     "train": "Train a policy. The same command again resumes.",
     "evaluate": "Play bots and policies at one table, and report their win rates.",
+    "benchmark": "Train learners at equal compute, compare them, and write a report. It resumes.",
+    "export": "Write a policy as TorchScript, torch.export or ONNX, and check the file.",
     "replay": "Play a game record, tell it in words, and give the position that it ends in.",
     "analyze": "Study the game: where rolls end, exactly and in real play.",
 }
-_INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
@@ -29,11 +31,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0] in ("-h", "--help"):
         print("usage: monopoly-marl COMMAND [key=value ...]\n\ncommands:")
-        print(*(f"  {name:10}{summary}" for name, summary in COMMANDS.items()), sep="\n")
+        print(*(f"  {name:11}{summary}" for name, summary in COMMANDS.items()), sep="\n")
         print("\nmonopoly-marl COMMAND --help lists a command's keys.")
         return 0
     try:
-        return _run(words[0], words[1:])
+        with stop_at_once():
+            return _run(words[0], words[1:])
     except InputError as error:
         print("error:", *str(error).splitlines(), file=sys.stderr)
         return 2
@@ -42,9 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         print(f"error: cannot use {error.filename}: {error.strerror}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
+    except Stopped as stop:
         print("\nStopped.", file=sys.stderr)
-        return _INTERRUPTED
+        return 128 + stop.number
 
 
 def _run(name: str, words: list[str]) -> int:
@@ -54,14 +57,14 @@ def _run(name: str, words: list[str]) -> int:
 
     import yaml
 
-    from monopoly_marl.config.compose import load_config
+    from monopoly_marl.config.sources import Sources
     from monopoly_marl.config.validation import plain
 
     file, folder = arguments.config, arguments.config_dir
     # A user's networks, rewards and features may lie in the working folder, or beside their config.
     sys.path += [str(path.resolve()) for path in (Path(), folder, file and file.parent) if path]
     command = importlib.import_module(f"monopoly_marl.cli.{name}")
-    config = load_config(command.Config, name, arguments.overrides, file, folder)
+    config = command.load(Sources.given(arguments.overrides, file, folder))
     if arguments.show_config:
         print(yaml.safe_dump(plain(config), sort_keys=False), end="")
         return 0
@@ -97,6 +100,8 @@ def _describe_keys(name: str) -> str:
         for group, default in entry.items() if isinstance(entry, dict) else ():
             others = [option for option in option_names(group) if option != default]
             lines.append(f"  {group}={' | '.join([default, *others])}")
+    if name == "train":
+        lines.append(f"  experiment=null | {' | '.join(option_names('experiment'))}")
     groups = ["groups (the first is the default; a YAML file's path works too):", *lines, ""]
     keys = path.read_text().split("\n\n", 1)[1].splitlines()
     return "\n".join([*(groups if lines else []), "keys:", *(f"  {line}" for line in keys)])

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from monopoly_marl.cli.results import results_folder
-from monopoly_marl.config.replay import ReplayConfig as Config
+from monopoly_marl.config.replay import ReplayConfig
+from monopoly_marl.config.sources import Sources
 from monopoly_marl.env.picture import save_picture
 from monopoly_marl.env.text import render_text
 from monopoly_marl.files import write_json
@@ -12,9 +13,12 @@ from monopoly_marl.game.reader import pass_on
 from monopoly_marl.game.records import describe_now, read_record
 
 
-def run(config: Config) -> int:
+def load(sources: Sources) -> ReplayConfig:
+    return sources.load(ReplayConfig, "replay")
+
+
+def run(config: ReplayConfig) -> int:
     transcript = read_record(Path(config.file))
-    out = results_folder(config.out)
     pass_on(transcript)
     story = list(narrate(transcript))
     result = {
@@ -22,8 +26,9 @@ def run(config: Config) -> int:
         "next": transcript.waiting_for(),
         "story": story,
     }
-    write_json(out / "result.json", result)
-    save_picture(transcript.state, transcript.rules.board, out / "board.png")
+    with results_folder(config.out) as out:
+        write_json(out.path / "result.json", result)
+        save_picture(transcript.state, transcript.rules.board, out.path / "board.png")
 
     print(*(line if line.startswith("Round") else f"  {line}" for line in story), sep="\n")
     print(f"\n{render_text(transcript.state, transcript.rules.board)}\n\nSaved in {out}")

@@ -2,24 +2,34 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress
 
 from monopoly_marl.errors import InputError
-from monopoly_marl.files import make_folder, user_path
+from monopoly_marl.storage.folders import Folder, open_folder
+from monopoly_marl.storage.lease import leased
 
 
-def results_folder(out: str) -> Path:
-    folder = user_path(out)
-    if (folder / "run.json").exists():
+@contextlib.contextmanager
+def results_folder(out: str) -> Iterator[Folder]:
+    folder = open_folder(out)
+    if folder.read("run.json") is not None:
         raise InputError(
             f"{folder} holds a training run, whose result.json would be lost; "
-            f"set out= to another folder, such as {folder / 'evaluation'}"
+            f"set out= to another folder, such as {folder}/more"
         )
-    make_folder(folder)
-    return folder
+    folder.make()
+    yield folder
+    folder.push()
+
+
+@contextlib.contextmanager
+def held_results(out: str, skip: tuple[str, ...]) -> Iterator[Folder]:
+    """For a command that resumes: it has the folder to itself, with what was there but `skip`."""
+    with leased(open_folder(out)), results_folder(out) as folder:
+        folder.pull(skip)
+        yield folder
 
 
 @contextlib.contextmanager

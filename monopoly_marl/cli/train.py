@@ -4,15 +4,21 @@ from rich.console import Console
 
 from monopoly_marl.arena.players import check_names
 from monopoly_marl.arena.report import standings_table
-from monopoly_marl.config.train import TrainConfig as Config
+from monopoly_marl.config.sources import Sources
+from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.rewards import load_reward
+from monopoly_marl.signals import Stopped
 from monopoly_marl.training.run_folder import RunFolder
 
 
-def run(config: Config) -> int:
+def load(sources: Sources) -> TrainConfig:
+    return sources.load(TrainConfig, "train")
+
+
+def run(config: TrainConfig) -> int:
     # Whatever can be refused without waiting for torch.
-    check_names(config.opponents.bots)
+    check_names([*config.opponents.bots, *config.judges])
     load_reward(config.reward)
     Ruleset(config.rules)
     folder = RunFolder(config)
@@ -23,15 +29,18 @@ def run(config: Config) -> int:
         from monopoly_marl.training.tracking import read_metrics
 
         training = Run(folder, console)
-        if signal := training.train():
-            console.print(
-                f"Saved at {training.progress.samples:,} samples. The same command resumes."
-            )
-            return 128 + signal
+        try:
+            training.train()
+        except Stopped as stop:
+            saved = f"Saved at {training.saved_samples:,} samples."
+            console.print(saved, "The same command resumes.")
+            return 128 + stop.number
         match = training.report()
 
     console.print()
     console.print(standings_table(match, f"The best policy, on fresh games of {config.rules.name}"))
-    console.print(f"\nLearning curve: {folder.curve}  {sparkline(read_metrics(folder.metrics))}")
-    console.print(f"Policy:         {folder.policy}")
+    console.print(
+        f"\nLearning curve: {folder}/{folder.curve.name}  {sparkline(read_metrics(folder.metrics))}"
+    )
+    console.print(f"Policy:         {folder}/policy")
     return 0

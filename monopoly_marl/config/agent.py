@@ -6,13 +6,14 @@ from monopoly_marl.config.options import Choice, read_option
 from monopoly_marl.config.plugins import Plugin
 from monopoly_marl.config.validation import Real, schema, validate
 
+AlgorithmName = Literal["ppo", "dqn"]
 ObservationName = Literal["full", "compact"]
 ActionSetName = Literal["full", "paper"]
 
 
 @schema
 class HybridConfig:
-    """Which decisions go to fixed rules."""
+    """Which decisions go to fixed rules, or to a second learner."""
 
     name: str
     buy: bool
@@ -20,6 +21,14 @@ class HybridConfig:
     bid: bool
     jail: bool
     debt: bool
+    learned: bool
+
+    def __post_init__(self) -> None:
+        if self.learned and self.buy and self.answer:
+            raise ValueError(
+                "with buy and answer left to rules, the second learner would have no decisions; "
+                "use hybrid=learned"
+            )
 
 
 @schema
@@ -27,6 +36,7 @@ class ModelConfig:
     name: str
     head: Literal["factored", "flat"]
     pass_bias: Real
+    dueling: bool
     network: Plugin
 
 

@@ -1,9 +1,9 @@
 """A command's config: Hydra composes the groups, and a user's file and overrides go on top."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from hydra import compose, initialize_config_dir
@@ -14,76 +14,41 @@ from omegaconf.errors import OmegaConfBaseException
 
 from monopoly_marl.config.options import (
     CONF,
-    beside,
     merge,
     option_names,
     read_option,
     split_choice,
 )
-from monopoly_marl.config.overrides import parse_override
-from monopoly_marl.config.validation import validate
 from monopoly_marl.errors import InputError, unknown
 from monopoly_marl.files import read_yaml
 
-T = TypeVar("T")
 _PACKAGE = "monopoly_marl."
 
 
-def load_config(
-    kind: type[T],
-    command: str,
-    overrides: Sequence[str] = (),
-    file: Path | None = None,
-    folder: Path | None = None,
-) -> T:
-    """conf/COMMAND.yaml, changed by a user's `file` and then by `overrides`, typed and checked.
-
-    `folder` is laid out like conf/. Its files add to those there, or stand in for them.
-    """
-    if folder is not None and not folder.is_dir():
-        raise InputError(f"the config folder {folder} doesn't exist")
-    layers = _Layers(command, folder)
-    if file is not None:
-        layers.add_file(read_yaml(file), file)
-    for word in overrides:
-        layers.add_override(parse_override(word))
-    try:
-        tree = layers.compose()
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-        raise InputError("bad config: " + " ".join(str(error).split()[:40])) from None
-    return validate(kind, tree)
-
-
-class _Layers:
+class Layers:
     """The options chosen for groups, and the values set over them."""
 
     def __init__(self, command: str, folder: Path | None) -> None:
         self.command, self.folder = command, folder
-        self.defaults = _selections(
-            read_yaml(CONF / f"{command}.yaml").get("defaults", []), command
-        )
+        self.defaults = selections(read_yaml(CONF / f"{command}.yaml").get("defaults", []))
         self.options = {group: option_names(group) for group in self.defaults}
         for path in folder.iterdir() if folder else ():
-            if names := option_names(path.name, path.parent):
+            if path.name != "experiment" and (names := option_names(path.name, path.parent)):
                 self.options[path.name] = self.options.get(path.name, []) + names
         self.chosen: dict[str, str] = {}
         self.from_file: dict[str, Any] = {}
         self.values: dict[str, Any] = {}
 
-    def add_file(self, content: dict[str, Any], file: Path) -> None:
-        for group, option in _selections(content.pop("defaults", []), self.command).items():
-            if group not in self.options:
-                raise unknown("config group", group, self.options)
-            self._choose(group, option)
+    def add_file(self, content: Mapping[str, Any]) -> None:
         for key, value in content.items():
-            if key not in self.options:
-                self.from_file[key] = value
-            elif keys := self._choose(key, value):
-                self.from_file[key] = beside(keys, file)
+            if key in self.options and not _only_changes(value):
+                self.from_file.pop(key, None)  # an earlier file's keys were for another option
+                value = self._choose(key, value)
+            self.from_file = merge(self.from_file, {key: value})
 
     def add_override(self, override: dict[str, Any]) -> None:
         ((key, value),) = override.items()
-        if key in self.options and not (isinstance(value, Mapping) and "name" not in value):
+        if key in self.options and not _only_changes(value):
             self.from_file.pop(key, None)  # the file's keys were for another option
             chosen = self._choose(key, value)
             self.values = merge({key: chosen} if chosen else {}, self.values)
@@ -100,12 +65,18 @@ class _Layers:
             self.chosen[group] = option
         return keys
 
-    def compose(self) -> Any:
+    def compose(self) -> dict[str, Any]:
+        try:
+            return self._compose()
+        except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+            raise InputError("bad config: " + " ".join(str(error).split()[:40])) from None
+
+    def _compose(self) -> Any:
         words = [
             f"{'' if group in self.defaults else '+'}{group}='{option}'"
             for group, option in self.chosen.items()
         ]
-        tree = _compose(self.command, words, self.folder)
+        tree = _with_hydra(self.command, words, self.folder)
         for group, default in self.defaults.items() if self.folder else ():
             given = tree.get(group, {})
             tree[group] = read_option(group, given, default)  # a user's option may leave keys out
@@ -116,7 +87,12 @@ class _Layers:
         return OmegaConf.to_container(OmegaConf.create(merged), resolve=True)
 
 
-def _compose(command: str, words: list[str], folder: Path | None) -> Any:
+def _only_changes(value: object) -> bool:
+    """Whether a group's value sets keys of whichever option is chosen, rather than choosing one."""
+    return isinstance(value, Mapping) and not {"name", "defaults"} & value.keys()
+
+
+def _with_hydra(command: str, words: list[str], folder: Path | None) -> Any:
     """Hydra looks in a user's folder first, and then in conf/."""
     root = f"monopoly_marl_{command}"
     ConfigStore.instance().store(root, {"defaults": [command, "_self_"]})
@@ -139,13 +115,13 @@ def _check_shipped_plugins(before: Any, after: Any, prefix: str = "") -> None:
         _check_shipped_plugins(before.get(key), value, f"{prefix}{key}.")
 
 
-def _selections(defaults: Any, command: str) -> dict[str, str]:
+def selections(defaults: Any) -> dict[str, str]:
     """The groups and options in a Hydra defaults list, such as `- override /rules: official`."""
-    selections = {}
+    chosen = {}
     for entry in defaults if isinstance(defaults, list) else [defaults]:
         if isinstance(entry, Mapping):
             for group, option in entry.items():
-                selections[str(group).removeprefix("override ").lstrip("/")] = option
-        elif str(entry).lstrip("/") not in ("_self_", command):
-            raise InputError(f"`defaults` may list {command} and `group: option`, not {entry!r}")
-    return selections
+                chosen[str(group).removeprefix("override ").lstrip("/")] = option
+        elif str(entry).lstrip("/") not in ("_self_", *option_names("")):
+            raise InputError(f"`defaults` may list a command and `group: option`, not {entry!r}")
+    return chosen

@@ -8,7 +8,7 @@ from hydra.errors import HydraException
 from monopoly_marl.errors import InputError
 
 # Hydra would read `out=2024` as a number, and refuses `~`, `=`, brackets and accents unless quoted.
-_PATH_KEYS = ("out", "init_from", "file")
+_PATH_KEYS = ("out", "init_from", "file", "policy", "results")
 
 
 def parse_override(word: str) -> dict[str, Any]:

@@ -11,10 +11,12 @@ from monopoly_marl.config.agent import (
     ModelConfig,
     ObservationName,
 )
+from monopoly_marl.config.algorithms import AlgorithmConfig
 from monopoly_marl.config.evaluate import Games
 from monopoly_marl.config.plugins import Plugin
+from monopoly_marl.config.resources import ResourcesConfig
 from monopoly_marl.config.rules import RulesConfig
-from monopoly_marl.config.validation import Count, Fraction, Positive, Real, Whole, schema
+from monopoly_marl.config.validation import Count, Positive, Real, Whole, schema
 
 MOST_SEATS = 4
 
@@ -26,38 +28,8 @@ class OpponentsConfig:
 
 
 @schema
-class PPOConfig:
-    name: Literal["ppo"]
-    batch: Annotated[Count, Field(ge=2, le=2**22)]
-    minibatch: Count
-    epochs: Count
-    lr: Positive
-    lr_decay_to: Fraction
-    entropy: Real
-    entropy_decay_to: Fraction
-    clip: Positive
-    value_weight: Real
-    max_grad_norm: Positive
-    gamma: Fraction
-    gae_lambda: Fraction
-
-    def __post_init__(self) -> None:
-        if self.batch % self.minibatch:
-            raise ValueError(
-                f"batch ({self.batch}) must be a multiple of minibatch ({self.minibatch})"
-            )
-
-
-@schema
-class ResourcesConfig:
-    name: str
-    runners: Whole | None
-    learner_threads: Annotated[Count, Field(le=1024)] | None
-    envs_per_runner: Annotated[Count, Field(le=2**16)] | None
-
-
-@schema
 class EvaluationConfig:
+    opponents: Annotated[list[str], Field(min_length=1)] | None
     times: Count
     games: Games
     final_games: Games
@@ -69,19 +41,21 @@ class WandbConfig:
     project: str
     entity: str | None
     group: str | None
+    run_name: str | None
 
 
 @schema
 class TrainConfig:
     rules: RulesConfig
     opponents: OpponentsConfig
-    algorithm: PPOConfig
+    algorithm: AlgorithmConfig
     model: ModelConfig
     hybrid: HybridConfig
     reward: Plugin
     resources: ResourcesConfig
 
     minutes: Positive | None
+    cpu_minutes: Positive | None
     samples: Count | None
     games: Count | None
 
@@ -109,6 +83,18 @@ class TrainConfig:
                 f"resources.runners ({self.resources.runners}) is more than "
                 f"algorithm.batch ({self.algorithm.batch}), so some would have nothing to sample"
             )
+        if self.algorithm.minibatch % self.resources.learners:
+            raise ValueError(
+                f"algorithm.minibatch ({self.algorithm.minibatch}) must be a multiple of "
+                f"resources.learners ({self.resources.learners}), who share each one"
+            )
+        if self.sampler == "pettingzoo" and (self.hybrid.learned or self.resources.gpus_per_runner):
+            raise ValueError("hybrid=learned and runners on GPUs need sampler=batched")
+
+    @property
+    def judges(self) -> list[str]:
+        """The opponents in evaluations."""
+        return self.evaluation.opponents or self.opponents.bots
 
     @property
     def table_size(self) -> int:

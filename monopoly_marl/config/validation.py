@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import types
 import typing
 from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar, dataclass_transform
@@ -14,6 +13,7 @@ from monopoly_marl.errors import InputError, unknown
 T = TypeVar("T")
 
 MAX_MONEY = 10**9
+_hints = typing.get_type_hints
 
 
 def _number(value: object) -> object:
@@ -73,13 +73,16 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 
 
 def _explain(root: type, error: Any) -> str:
-    path = error["loc"]
+    path, kind = _follow(root, error["loc"])
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in path)
     if error["type"] in ("unexpected_keyword_argument", "invalid_key"):
         prefix = key.removesuffix(str(path[-1]))
-        return str(unknown("key", key, _keys_near(_type_at(root, path[:-1]), prefix)))
+        return str(unknown("key", key, _keys_near(kind, prefix)))
     if error["type"] == "missing":
         return f"the key {key!r} is missing"
+    if error["type"] == "union_tag_invalid":
+        choices = error["ctx"]["expected_tags"].replace("'", "").split(", ")
+        return str(unknown(f"{key}.name", error["ctx"]["tag"], choices))
     if error["type"] == "literal_error":
         choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return str(unknown(key, error["input"], choices))
@@ -93,19 +96,35 @@ def _explain(root: type, error: Any) -> str:
     return f"{key} is {error['input']!r:.60}, but {problem[0].lower()}{problem[1:]}"
 
 
-def _type_at(kind: Any, path: Sequence[str | int]) -> Any:
-    """The dataclass that a path of keys and list positions leads to."""
-    while typing.get_origin(kind) in (Annotated, list, tuple, typing.Union, types.UnionType):
-        kind = typing.get_args(kind)[0]
-    names = [part for part in path if isinstance(part, str)]
-    return _type_at(typing.get_type_hints(kind)[names[0]], names[1:]) if names else kind
+def _follow(kind: Any, location: Sequence[str | int]) -> tuple[list[str | int], Any]:
+    """An error's keys and list positions, and the dataclass that the last key is looked up in.
+
+    Where a key's `name` chooses among dataclasses, pydantic lists that name too; it is left out.
+    """
+    path: list[str | int] = []
+    holder, choices = kind, [kind]
+    for part in location:
+        if len(choices) > 1:
+            choices = [each for each in choices if part in typing.get_args(_hints(each)["name"])]
+            continue
+        path.append(part)
+        if choices and isinstance(part, str):
+            holder = choices[0]
+            choices = _dataclasses_in(_hints(holder).get(part))
+    return path, holder
+
+
+def _dataclasses_in(hint: Any) -> list[Any]:
+    if typing.get_origin(hint) is None:
+        return [hint] if dataclasses.is_dataclass(hint) else []
+    return [found for inner in typing.get_args(hint) for found in _dataclasses_in(inner)]
 
 
 def _keys_near(kind: Any, prefix: str) -> list[str]:
     """A dataclass's keys. At the top, those one level down too: `lr` may mean `algorithm.lr`."""
     keys = [prefix + field.name for field in dataclasses.fields(kind)]
     if not prefix:
-        for name, inner in typing.get_type_hints(kind).items():
-            if dataclasses.is_dataclass(inner):
+        for name, hint in _hints(kind).items():
+            for inner in _dataclasses_in(hint):
                 keys += _keys_near(inner, f"{name}.")
-    return keys
+    return list(dict.fromkeys(keys))

@@ -41,6 +41,12 @@ def unpack(legal: Array, actions: int) -> Array:
     return np.unpackbits(legal.view(np.uint8), -1, actions, bitorder="little").view(np.bool_)
 
 
+def pack(masks: Array) -> Array:
+    """bool[N, actions] as int64[N, WORDS]."""
+    filled = np.pad(masks, ((0, 0), (0, 64 * WORDS - masks.shape[1])))
+    return np.packbits(filled, -1, bitorder="little").view(np.int64)
+
+
 @kernel
 def is_set(legal: Array, action: int) -> bool:
     return has(legal[action >> 6], action & 63)

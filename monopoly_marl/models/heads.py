@@ -15,10 +15,8 @@ from monopoly_marl.engine.board import DEEDS
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.actions import ACTIONS, Kind
 from monopoly_marl.models.factors import LEVELS, factorise
+from monopoly_marl.models.path_tree import MASKED, PathTree
 from monopoly_marl.models.sampling_kernels import sample_factored, sample_flat
-
-# Not -inf, whose product with a probability of 0 is NaN.
-MASKED = -1e9
 
 
 class Head(nn.Module, ABC):
@@ -30,7 +28,7 @@ class Head(nn.Module, ABC):
         """Log-probabilities [B, A], about MASKED where bool `mask` [B, A] is false."""
 
     @abstractmethod
-    def sample(self, scores: Array, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
+    def sample(self, scores: Tensor, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
         """Actions [B], their log-probabilities [B], and the options that each was drawn from."""
 
     @abstractmethod
@@ -59,11 +57,12 @@ class FlatHead(Head):
         self._keep("bits", 1 << np.arange(8, dtype=np.uint8))
 
     def forward(self, scores: Tensor, mask: Tensor) -> Tensor:
-        return torch.where(mask, scores, MASKED).log_softmax(-1)
+        return torch.where(mask, scores + self.prior, MASKED).log_softmax(-1)
 
-    def sample(self, scores: Array, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
+    def sample(self, scores: Tensor, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
         actions, logp = np.zeros(len(scores), np.int64), np.zeros(len(scores), np.float32)
-        sample_flat(scores, legal, uniforms, np.empty(self.outputs, np.int64), actions, logp)
+        biased = (scores + self.prior).cpu().numpy()
+        sample_flat(biased, legal, uniforms, np.empty(self.outputs, np.int64), actions, logp)
         return actions, logp, legal.view(np.uint8)[:, : -(-self.outputs // 8)]
 
     def evaluate(self, scores: Tensor, options: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
@@ -91,57 +90,27 @@ class FactoredHead(Head):
         self._keep("starts", factors.starts)
         self._keep("choices", factors.choices)
         self._keep("places", np.arange(DEEDS, dtype=np.int32))  # no group is wider
-        self.levels = nn.ModuleList(
-            _Level(factors.starts[:, level], factors.choices[:, : level + 1], self.outputs)
-            for level in range(LEVELS)
-        )
+        self.tree = PathTree(factors)
 
     def forward(self, scores: Tensor, mask: Tensor) -> Tensor:
-        legal = mask.to(scores.dtype)
-        total = torch.zeros_like(legal)
-        for level in self.levels:
-            total = total + level(scores, legal)
-        return torch.where(mask, total, MASKED).log_softmax(-1)
+        return self.tree(scores + self.prior, mask)
 
-    def sample(self, scores: Array, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
+    def sample(self, scores: Tensor, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
         actions, logp = np.zeros(len(scores), np.int64), np.zeros(len(scores), np.float32)
         options = np.zeros((len(scores), LEVELS), np.int32)
         starts, choices = self.factors.starts, self.factors.choices
         scratch = np.empty((2, len(starts)), np.int64)
-        sample_factored(scores, legal, uniforms, starts, choices, scratch, actions, logp, options)
+        biased = (scores + self.prior).cpu().numpy()
+        sample_factored(biased, legal, uniforms, starts, choices, scratch, actions, logp, options)
         return actions, logp, options
 
     def evaluate(self, scores: Tensor, options: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
         places = (self.starts[actions][..., None] + self.places).clamp_(max=self.outputs - 1)
-        groups = scores.gather(1, places.flatten(1)).view(places.shape)
+        groups = (scores + self.prior).gather(1, places.flatten(1)).view(places.shape)
         is_open = (options[..., None] >> self.places & 1).bool()
         log_probabilities = torch.where(is_open, groups, MASKED).log_softmax(-1)
         chosen = log_probabilities.gather(2, self.choices[actions][..., None])
         return chosen.sum((1, 2)), entropy_of(log_probabilities).sum(1)
-
-
-class _Level(nn.Module):
-    """One level's share of every id's log-probability, on a grid of paths so far by choices."""
-
-    cell: Tensor
-    source: Tensor
-
-    def __init__(self, starts: Array, paths: Array, outputs: int) -> None:
-        super().__init__()
-        _, example, parent = np.unique(
-            paths[:, :-1], axis=0, return_index=True, return_inverse=True
-        )
-        self.width = int(paths[:, -1].max()) + 1
-        source = np.minimum(starts[example, None] + np.arange(self.width), outputs - 1)
-        cell = parent * self.width + paths[:, -1]
-        self.register_buffer("source", torch.from_numpy(source.ravel()), persistent=False)
-        self.register_buffer("cell", torch.from_numpy(cell), persistent=False)
-
-    def forward(self, scores: Tensor, legal: Tensor) -> Tensor:
-        grid = scores.index_select(1, self.source)
-        is_open = torch.zeros_like(grid).index_add(1, self.cell, legal) > 0
-        grid = torch.where(is_open, grid, MASKED).unflatten(1, (-1, self.width))
-        return grid.log_softmax(-1).flatten(1).index_select(1, self.cell)
 
 
 HEADS: dict[str, type[FactoredHead | FlatHead]] = {"factored": FactoredHead, "flat": FlatHead}

@@ -1,63 +1,93 @@
-"""A policy: an interface to the game, a network, and a head."""
+"""A policy: an interface to the game, a network, and a head that makes moves of its scores.
 
+Under `hybrid=learned` a second network takes the rare decisions: those at which buying or accepting
+is legal. The mask alone tells them apart, so that works with any observation.
+"""
+
+from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from monopoly_marl.config.agent import InterfaceConfig, ModelConfig
+from monopoly_marl.config.agent import AlgorithmName, InterfaceConfig, ModelConfig
+from monopoly_marl.config.options import Choice
 from monopoly_marl.config.plugins import build_plugin
 from monopoly_marl.engine.layout import Array
+from monopoly_marl.env.actions import OTHER_IDS, Kind
 from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.env.interface import Interface
 from monopoly_marl.errors import InputError
-from monopoly_marl.models.factors import LEVELS
-from monopoly_marl.models.heads import HEADS, Head
+from monopoly_marl.models.agent import Agent, padded
+
+_BUY, _ACCEPT = (int(OTHER_IDS[kind, 0, 0]) for kind in (Kind.BUY, Kind.ACCEPT))
+
+# Columns, with a row for each decision: "observation", "action", "rare", and what learning needs.
+Decisions = dict[str, Array]
 
 
-class Decisions(NamedTuple):
-    observation: Array
-    action: Array
-    logp: Array
-    options: Array  # what the head needs of the mask to score the action again
-    value: Array
+class Policy(nn.Module, Agent):
+    """`PPOPolicy` and `DQNPolicy` are the two kinds; `build_policy` makes either."""
 
+    algorithm: ClassVar[AlgorithmName]
+    trained_under: Choice = "official"  # the rules, as far as its file tells
 
-class Policy(nn.Module):
     def __init__(self, interface: InterfaceConfig, model: ModelConfig) -> None:
         super().__init__()
         self.interface = Interface(interface)
         self.model = model
-        self.head: Head = HEADS[model.head](self.interface.actions, model.pass_bias)
-        sizes = self.interface.observation_size, self.head.outputs
-        self.network = build_plugin(model.network, nn.Module, "model.network", *sizes)
-        self._check_network()
+        self.head = self._build_head()
+        self.network = self._build_network()
+        self.rare_network = self._build_network() if interface.hybrid.learned else None
+
+    @abstractmethod
+    def _build_head(self) -> Any: ...
+
+    @abstractmethod
+    def rate(self, scores: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+        """`forward`, from the network's outputs. Where `mask` is false, it may hold anything."""
+
+    @abstractmethod
+    def decide(self, env: BatchedEnv, rows: Array) -> Decisions:
+        """Choose for the actor in each row, and keep what is needed to learn from that."""
+
+    @abstractmethod
+    def _pick(self, ratings: Tensor, rng: np.random.Generator) -> int: ...
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.head.buffers()).device
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
-        """Log-probabilities [B, A], -inf where illegal, from float32 [B, F] and bool [B, A]."""
+        """Log-probabilities or Q-values [B, A], -inf where illegal, from [B, F] and bool [B, A]."""
         mask = action_mask.bool()
-        return self.head(self.score(observation)[0], mask).masked_fill(~mask, -torch.inf)
-
-    def score(self, observation: Tensor) -> tuple[Tensor, Tensor]:
-        """The head's scores [B, outputs], and the values [B]."""
         scores, values = self.network(observation)
-        return scores + self.head.prior, values
+        if self.rare_network is not None:  # both on every row, so that exporting sees no branch
+            rare, (rare_scores, rare_values) = is_rare(mask), self.rare_network(observation)
+            scores = torch.where(rare[:, None], rare_scores, scores)
+            values = torch.where(rare, rare_values, values)
+        return self.rate(scores, values, mask).masked_fill(~mask, -torch.inf)
 
-    @torch.inference_mode()
-    def decide(self, env: BatchedEnv, rows: Array) -> Decisions:
-        """Sample an action for the actor in each row, by the actor's own stream of chance."""
-        observation = env.observe(rows, self.interface)
-        scores, values = self.score(torch.from_numpy(observation).to(self.head.prior.device))
-        sampled = self.head.sample(
-            scores.cpu().numpy(), env.legal[rows], env.uniforms(rows, LEVELS)
-        )
-        return Decisions(observation, *sampled, values.cpu().numpy())
+    def score(self, observation: Tensor, rare: Tensor) -> tuple[Tensor, Tensor]:
+        """Scores [B, outputs] and values [B]. A network that has none of the rows isn't run."""
+        if self.rare_network is None or not rare.any():
+            return _run(self.network, observation)
+        if rare.all():
+            return _run(self.rare_network, observation)
+        scores = observation.new_empty(len(rare), self.head.outputs)
+        values = observation.new_empty(len(rare))
+        for network, rows in ((self.network, ~rare), (self.rare_network, rare)):
+            scores[rows], values[rows] = _run(network, observation[rows])
+        return scores, values
+
+    def choose(self, env: BatchedEnv, rows: Array) -> Array:
+        return self.decide(env, rows)["action"]
 
     @torch.inference_mode()
     def act(self, observation: Mapping[str, Array], rng: np.random.Generator | None = None) -> int:
-        """Sample an action for one observation of the environment that `env` makes."""
+        """The action for one observation of the environment that `env` makes."""
         features, mask = observation["observation"], observation["action_mask"]
         expected = self.interface.observation_size, self.interface.actions
         if (len(features), len(mask)) != expected:
@@ -67,11 +97,8 @@ class Policy(nn.Module):
             )
         if not mask.any():
             raise InputError("no action is legal: the agent has finished, or another is to decide")
-        batch = (
-            torch.tensor(array[None], device=self.head.prior.device) for array in (features, mask)
-        )
-        chances = self(*batch)[0].double().softmax(-1).cpu().numpy()
-        return int((rng or np.random.default_rng()).choice(len(chances), p=chances))
+        batch = (torch.tensor(array[None], device=self.device) for array in (features, mask))
+        return self._pick(self(*batch)[0].cpu(), rng or np.random.default_rng())
 
     def env(self, **arguments: Any) -> Any:
         """`monopoly_v0.env(**arguments)` with this policy's observation, actions and rules."""
@@ -81,14 +108,35 @@ class Policy(nn.Module):
 
         return OrderEnforcingWrapper(env_for(self.interface.config, **arguments))
 
-    def _check_network(self) -> None:
-        self.network.eval()
+    def _look(self, env: BatchedEnv, rows: Array) -> tuple[Decisions, Tensor, Tensor]:
+        """The columns that every algorithm keeps, and the scores and values."""
+        observation, rare = env.observe(rows, self.interface), np.zeros(len(rows), bool)
+        for action in (_BUY, _ACCEPT) if self.rare_network is not None else ():
+            rare |= env.legal[rows, action >> 6] >> (action & 63) & 1 == 1
+        scored = self.score(*(torch.from_numpy(a).to(self.device) for a in (observation, rare)))
+        return {"observation": observation, "rare": rare}, *scored
+
+    def _build_network(self) -> nn.Module:
+        inputs, outputs = self.interface.observation_size, self.head.outputs
+        network = build_plugin(self.model.network, nn.Module, "model.network", inputs, outputs)
+        network.eval()
         with torch.no_grad():
-            result = self.network(torch.zeros(2, self.interface.observation_size))
+            result = network(torch.zeros(2, inputs))
         parts = result if isinstance(result, tuple) else (result,)
         shapes = [tuple(getattr(part, "shape", ())) for part in parts]
-        if shapes != [(2, self.head.outputs), (2,)]:
+        if shapes != [(2, outputs), (2,)]:
             raise InputError(
-                f"model.network: {type(self.network).__name__} must return scores [B, "
-                f"{self.head.outputs}] and values [B]; for B = 2 it returned shapes {shapes}"
+                f"model.network: {type(network).__name__} must return scores [B, {outputs}] "
+                f"and values [B]; for B = 2 it returned shapes {shapes}"
             )
+        return network
+
+
+def is_rare(mask: Tensor) -> Tensor:
+    return mask[:, _BUY] | mask[:, _ACCEPT]
+
+
+def _run(network: nn.Module, observation: Tensor) -> tuple[Tensor, Tensor]:
+    rows, filled = len(observation), padded(observation)
+    scores, values = network(filled)
+    return (scores, values) if filled is observation else (scores[:rows], values[:rows])

@@ -3,17 +3,20 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from monopoly_marl.config.agent import InterfaceConfig, ModelConfig
+from monopoly_marl.config.agent import AlgorithmName, InterfaceConfig, ModelConfig
 from monopoly_marl.config.validation import plain, schema, validate
 from monopoly_marl.errors import InputError
-from monopoly_marl.files import make_folder, user_path, write_json, write_whole
+from monopoly_marl.files import make_folder, write_json, write_whole
+from monopoly_marl.models.dqn_policy import DQNPolicy
 from monopoly_marl.models.policy import Policy
+from monopoly_marl.models.ppo_policy import PPOPolicy
 from monopoly_marl.models.tensor_files import check_version, read_tensors, write_tensors
+from monopoly_marl.storage.folders import open_folder
 
 VERSION = 1
 DESCRIPTION = "policy.json"
@@ -24,10 +27,15 @@ WEIGHTS = "weights.safetensors"
 class _Description:
     format: str
     version: int
-    algorithm: Literal["ppo"]
+    algorithm: AlgorithmName
     interface: InterfaceConfig
     model: ModelConfig
-    training: dict[str, Any]  # for people: how the policy was made
+    training: dict[str, Any]  # how the policy was made
+
+
+def build_policy(interface: InterfaceConfig, model: ModelConfig, algorithm: str) -> Policy:
+    """With fresh weights."""
+    return DQNPolicy(interface, model) if algorithm == "dqn" else PPOPolicy(interface, model)
 
 
 def save_policy(policy: Policy, folder: Path, training: Mapping[str, Any]) -> None:
@@ -35,13 +43,13 @@ def save_policy(policy: Policy, folder: Path, training: Mapping[str, Any]) -> No
     description = _Description(
         format="monopoly-marl policy",
         version=VERSION,
-        algorithm="ppo",
+        algorithm=policy.algorithm,
         interface=policy.interface.config,
         model=policy.model,
         training=dict(training),
     )
     make_folder(folder)
-    write_tensors(folder / WEIGHTS, policy.network.state_dict())
+    write_tensors(folder / WEIGHTS, policy.state_dict())
     write_json(folder / DESCRIPTION, plain(description))
 
 
@@ -53,26 +61,29 @@ def copy_policy(source: Path, folder: Path) -> None:
 
 def load_policy(folder: str | Path) -> Policy:
     """The policy in a folder, or in a run folder's policy/. Nothing is unpickled."""
-    folder = user_path(folder)
+    stored = open_folder(folder)
+    stored.pull(skip=("snapshots/", "wandb/", "checkpoint"))
+    folder = stored.path
     if (folder / "policy" / DESCRIPTION).is_file():
         folder /= "policy"
     path = folder / DESCRIPTION
     try:
         content = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
-        raise InputError(f"{folder} is not a policy folder: it has no {DESCRIPTION}") from None
+        raise InputError(f"{stored} is not a policy folder: it has no {DESCRIPTION}") from None
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
     check_version(content, "policy", VERSION, path)
     description = validate(_Description, content, str(path))
     with torch.random.fork_rng(devices=[]):  # leave the caller's random numbers as they were
-        policy = Policy(description.interface, description.model)
+        policy = build_policy(description.interface, description.model, description.algorithm)
     load_weights(policy, read_tensors(folder / WEIGHTS)[0], str(folder / WEIGHTS))
+    policy.trained_under = description.training.get("config", {}).get("rules", "official")
     return policy
 
 
 def load_weights(policy: Policy, weights: Mapping[str, Tensor], source: str) -> None:
-    needed = {name: list(tensor.shape) for name, tensor in policy.network.state_dict().items()}
+    needed = {name: list(tensor.shape) for name, tensor in policy.state_dict().items()}
     found = {name: list(tensor.shape) for name, tensor in weights.items()}
     for name in needed | found:
         if needed.get(name) != found.get(name):
@@ -80,4 +91,4 @@ def load_weights(policy: Policy, weights: Mapping[str, Tensor], source: str) -> 
                 f"{source} doesn't fit the network: {name} is {found.get(name, 'absent')} there, "
                 f"and {needed.get(name, 'absent')} in the network"
             )
-    policy.network.load_state_dict(weights)
+    policy.load_state_dict(weights)

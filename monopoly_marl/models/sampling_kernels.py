@@ -1,4 +1,4 @@
-"""Sampling from scores under packed masks, at a cost that follows the legal moves, not all ids."""
+"""Choosing by scores under packed masks, at a cost that follows the legal moves, not all ids."""
 
 import math
 
@@ -32,6 +32,16 @@ def _draw(scores: Array, among: Array, uniform: float) -> tuple[int, float]:
         if left < 0:
             break
     return option, scores[option] - top - math.log(total)
+
+
+@kernel
+def _keep(ids: Array, found: int, choices: Array, choice: int) -> int:
+    """Move to the front those of the first `found` ids that make a choice, and count them."""
+    kept = 0
+    for action in ids[:found]:
+        ids[kept] = action
+        kept += choices[action] == choice
+    return kept
 
 
 @kernel
@@ -69,9 +79,45 @@ def sample_factored(
             group = scores[row, starts[ids[0], level] :]
             choice, log_chance = _draw(group, among[:width], uniforms[row, level])
             logp[row] += log_chance
-            kept = 0
+            found = _keep(ids, found, choices[:, level], choice)
+        actions[row] = ids[0]
+
+
+@kernel
+def best_actions(summands: Array, legal: Array, terms: Array, actions: Array) -> None:
+    """The first legal id with the highest sum of `summands[row, terms[id]]`."""
+    for row in range(len(summands)):
+        best, found = summands[row, 0], False
+        for word in range(legal.shape[1]):
+            for bit in each(legal[row, word]):
+                action = 64 * word + bit
+                total = summands[row, terms[action, 0]]
+                for level in range(1, terms.shape[1]):
+                    total += summands[row, terms[action, level]]
+                if total > best or not found:
+                    best, found, actions[row] = total, True, action
+
+
+@kernel
+def sample_by_level(
+    chances: Array, uniforms: Array, choices: Array, ids: Array, weights: Array, actions: Array
+) -> None:
+    """What `sample_factored` would draw, from each id's chance. `ids` and `weights` are scratch."""
+    for row in range(len(chances)):
+        found = 0
+        for action in range(chances.shape[1]):
+            ids[found] = action
+            found += chances[row, action] > 0
+        for level in range(choices.shape[1]):
+            for choice in range(len(weights)):
+                weights[choice] = 0
+            left = 0.0
             for action in ids[:found]:
-                ids[kept] = action
-                kept += choices[action, level] == choice
-            found = kept
+                weights[choices[action, level]] += chances[row, action]
+                left += chances[row, action] * uniforms[row, level]
+            drawn = 0
+            for choice in range(len(weights)):
+                if weights[choice] > 0 and left >= 0:
+                    drawn, left = choice, left - weights[choice]
+            found = _keep(ids, found, choices[:, level], drawn)
         actions[row] = ids[0]

@@ -1,4 +1,4 @@
-"""Training on RLlib. `run` is the loop; `sampler` makes the batches and `ppo` learns from them."""
+"""Training on RLlib. `run` is the loop; `sampler` makes the batches; `ppo` and `dqn` learn."""
 
 from monopoly_marl.cluster.local import confine_ray
 

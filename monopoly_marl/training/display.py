@@ -8,6 +8,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+from monopoly_marl.training.job import Job
 from monopoly_marl.training.progress import Progress
 from monopoly_marl.training.tracking import Metrics
 
@@ -20,6 +21,9 @@ _SHOWN = {
     "game/rounds": ("rounds", "{:.0f}"),
     "ppo/entropy": ("entropy", "{:.2f}"),
     "ppo/kl": ("KL", "{:.4f}"),
+    "dqn/epsilon": ("epsilon", "{:.2f}"),
+    "dqn/q_mean": ("Q", "{:.3f}"),
+    "resources/runners": ("runners", "{:.0f}"),
     "speed/samples_per_second": ("samples/s", "{:,.0f}"),
 }
 _LINES = 20  # in a whole run, where there is no terminal
@@ -42,6 +46,13 @@ def show_progress(console: Console, progress: Progress) -> Iterator[Show]:
             console.print(_heading(progress, done) + figures, soft_wrap=True)
 
     yield print_line
+
+
+def describe_job(job: Job) -> str:
+    if not job.bundles:
+        return "on one process"
+    counts = {"Ray runner": job.runners, "learner": job.remote_learners}
+    return "on " + " and ".join(f"{n} {what}{'s' * (n != 1)}" for what, n in counts.items() if n)
 
 
 def _heading(progress: Progress, done: float) -> str:

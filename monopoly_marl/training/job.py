@@ -1,13 +1,23 @@
-"""What every process of a run is told, and how the run is spread over the machine's cores."""
+"""What every process of a run is told, and how the run is spread over a machine or a cluster."""
 
-from dataclasses import dataclass
+import contextlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from monopoly_marl.cluster.local import count_cores
+from monopoly_marl.cluster.gpus import check_cluster_gpus, check_local_gpus
+from monopoly_marl.cluster.joined import Bundle, free_cores, joined_ray, own_cores, require
+from monopoly_marl.cluster.local import count_cores, local_ray
+from monopoly_marl.cluster.surroundings import Surroundings
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.errors import InputError
 
-# More runners than this would each step too few games at once, and more threads stop helping.
+T = TypeVar("T")
+
+# On one machine, more runners than this only wait for the learner, and more threads stop helping.
 _MOST_BY_DEFAULT = 8
+_LEAST_SHARE = 256  # of a batch, by default: a runner with fewer steps too few games at once
 _STEPS_PER_GAME = 16  # in a batch
 _STOCK_ENVS = 32
 
@@ -15,33 +25,86 @@ _STOCK_ENVS = 32
 @dataclass(frozen=True)
 class Job:
     config: TrainConfig
-    runners: int  # 0: the learner's process samples too
+    runners: int  # 0: the driver's process samples too
     learner_threads: int
-    envs_per_runner: int
     first_iteration: int
+    surroundings: Surroundings = field(default_factory=Surroundings.here)
+
+    @property
+    def remote_learners(self) -> int:
+        """0: the one learner is in the driver's process. On a cluster, that may have no GPU."""
+        wanted = self.config.resources
+        on_a_clusters_gpu = wanted.address is not None and wanted.gpus_per_learner > 0
+        return wanted.learners if wanted.learners > 1 or on_a_clusters_gpu else 0
+
+    @property
+    def envs_per_runner(self) -> int:
+        usual = max(1, self.share(0) // _STEPS_PER_GAME)
+        stock = self.config.sampler == "pettingzoo"
+        return self.config.resources.envs_per_runner or (_STOCK_ENVS if stock else usual)
+
+    @property
+    def bundles(self) -> list[Bundle]:
+        wanted = self.config.resources
+        learner = {"CPU": self.learner_threads, "GPU": wanted.gpus_per_learner}
+        runner = {"CPU": 1, "GPU": wanted.gpus_per_runner}
+        return [learner] * self.remote_learners + [runner] * self.runners
+
+    def algorithm(self, kind: type[T]) -> T:
+        assert isinstance(self.config.algorithm, kind)
+        return self.config.algorithm
 
     def share(self, runner: int) -> int:
-        """The samples of a batch that a runner supplies. Runners count from 1; 0 is the learner."""
+        """The samples of a batch that a runner supplies. Runners count from 1; 0 is the driver."""
         even, left = divmod(self.config.algorithm.batch, max(1, self.runners))
         return even + (0 < runner <= left)
 
-    def stream(self, runner: int) -> tuple[int, int]:
-        """Names a runner's stream of games. A resumed run doesn't play its first games again."""
-        return self.first_iteration, max(1, runner)
+    def settle_in(self, learning: bool) -> None:
+        """Prepare an actor's process."""
+        import torch
+
+        self.surroundings.adopt()
+        torch.set_num_threads(self.learner_threads if learning else 1)
 
 
-def plan_job(config: TrainConfig, first_iteration: int) -> Job:
-    wanted, batch, cores = config.resources, config.algorithm.batch, count_cores()
+@contextlib.contextmanager
+def running_job(config: TrainConfig, first_iteration: int) -> Iterator[Job]:
+    """Plan the job, and start or join a Ray that has room for it."""
+    wanted = config.resources
+    if wanted.address is None:
+        job = plan_here(config, first_iteration)
+        cpus, gpus = (sum(bundle[kind] for bundle in job.bundles) for kind in ("CPU", "GPU"))
+        with local_ray(int(cpus), math.ceil(gpus)):
+            yield job
+        return
+    threads = wanted.learner_threads or min(max(1, count_cores() // 2), _MOST_BY_DEFAULT)
+    remote = Job(config, 0, threads, first_iteration).remote_learners
+    with joined_ray(wanted.address), own_cores(1 if remote else threads):
+        runners = wanted.runners
+        if runners is None:
+            most = config.algorithm.batch // _LEAST_SHARE
+            runners = max(1, min(free_cores() - remote * threads, most))
+        job = Job(config, runners, threads, first_iteration)
+        if job.bundles:
+            require(job.bundles, wanted.wait_seconds)
+        if gpus := wanted.gpus_per_learner or wanted.gpus_per_runner:
+            check_cluster_gpus(gpus)
+        yield job
+
+
+def plan_here(config: TrainConfig, first_iteration: int) -> Job:
+    wanted, cores = config.resources, count_cores()
     runners = wanted.runners
     if runners is None:
-        runners = min(max(1, cores // 2), _MOST_BY_DEFAULT, batch)
-    elif runners > 2 * cores:
-        raise InputError(
-            f"resources.runners is {runners}, but this machine's {cores} cores "
-            f"can take at most {2 * cores}"
-        )
-    threads = wanted.learner_threads or min(max(1, cores - runners), _MOST_BY_DEFAULT)
-    envs = max(1, batch // max(1, runners) // _STEPS_PER_GAME)
-    if config.sampler == "pettingzoo":
-        envs = _STOCK_ENVS
-    return Job(config, runners, threads, wanted.envs_per_runner or envs, first_iteration)
+        runners = min(max(1, cores // 2), _MOST_BY_DEFAULT, config.algorithm.batch)
+    for key, count in (("runners", runners), ("learners", wanted.learners)):
+        if count > 2 * cores:
+            raise InputError(
+                f"resources.{key} is {count}, but this machine's {cores} cores "
+                f"can take at most {2 * cores}"
+            )
+    check_local_gpus(
+        wanted.learners * wanted.gpus_per_learner + max(1, runners) * wanted.gpus_per_runner
+    )
+    spare = min(max(1, (cores - runners) // wanted.learners), _MOST_BY_DEFAULT)
+    return Job(config, runners, wanted.learner_threads or spare, first_iteration)

@@ -1,20 +1,25 @@
-"""A `Policy` as an RLlib module, once for each sampler."""
+"""A `Policy` as an RLlib module, for each algorithm. These only learn; runners don't use them.
 
+RLlib's losses index into whole distributions and Q-tables, which are 12,704 wide here. So each
+module does the masking and indexing itself, and hands the loss only the entries that it would read.
+"""
+
+import copy
 import logging
 from typing import Any, Self
 
 import torch
+from ray.rllib.algorithms.dqn.dqn_learner import QF_NEXT_PREDS, QF_PREDS, QF_TARGET_NEXT_PREDS
 from ray.rllib.core.columns import Columns
-from ray.rllib.core.rl_module.apis import ValueFunctionAPI
+from ray.rllib.core.rl_module.apis import QNetAPI, TargetNetworkAPI, ValueFunctionAPI
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from torch import Tensor
 
 from monopoly_marl.config.train import TrainConfig
-from monopoly_marl.models.heads import entropy_of
-from monopoly_marl.models.policy import Policy
+from monopoly_marl.models.dqn_policy import DQNPolicy
+from monopoly_marl.models.policy_files import build_policy
 
 MODULE_ID = "learner"
-OPTIONS = "options"  # a column of the batched sampler's: see `Head.sample`
 
 # RLlib warns of its own API's changes in every process, and a user can do nothing about those.
 for logger in ("ray.rllib.algorithms.algorithm_config", "ray._common.deprecation"):
@@ -38,10 +43,12 @@ class Scored:
         return self.scored[1]
 
 
-class _PolicyModule(TorchRLModule, ValueFunctionAPI):
+class PolicyModule(TorchRLModule):
+    policy: Any
+
     def setup(self) -> None:
         config: TrainConfig = self.model_config["train"]
-        self.policy = Policy(config.interface, config.model)
+        self.policy = build_policy(config.interface, config.model, config.algorithm.name)
 
     def train(self, mode: bool = True) -> Self:
         """Always in `eval` mode: with dropout, say, PPO's ratios would measure noise."""
@@ -51,39 +58,45 @@ class _PolicyModule(TorchRLModule, ValueFunctionAPI):
         return Scored
 
 
-class BatchedModule(_PolicyModule):
-    """Only ever trained: the runners sample with the bare `Policy`."""
-
+class PPOModule(PolicyModule, ValueFunctionAPI):
     def _forward_train(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        scores, values = self.policy.score(batch[Columns.OBS])
-        scored = self.policy.head.evaluate(scores, batch[OPTIONS], batch[Columns.ACTIONS])
+        scores, values = self.policy.score(batch["observation"], batch["rare"])
+        scored = self.policy.head.evaluate(scores, batch["options"], batch[Columns.ACTIONS])
         return {Columns.ACTION_DIST_INPUTS: scored, Columns.EMBEDDINGS: values}
 
     def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> Tensor:
-        return self.policy.score(batch[Columns.OBS])[1] if embeddings is None else embeddings
+        return self._forward_train(batch)[Columns.EMBEDDINGS] if embeddings is None else embeddings
 
     def get_exploration_action_dist_cls(self) -> type:
         return Scored
 
 
-class StockModule(_PolicyModule):
-    """Takes the PettingZoo observation, and gives RLlib masked logits to sample from."""
+class DQNModule(PolicyModule, QNetAPI, TargetNetworkAPI):
+    """Its Q-tables have one column: the action taken, or the best legal one in the next state."""
 
-    def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        return {Columns.ACTION_DIST_INPUTS: self._distribution(batch)[0]}
+    target: DQNPolicy
+
+    def make_target_networks(self) -> None:
+        self.target = copy.deepcopy(self.policy).requires_grad_(False)
+
+    def get_target_network_pairs(self) -> list[tuple[torch.nn.Module, torch.nn.Module]]:
+        return [(self.policy, self.target)]
+
+    def compute_q_values(self, batch: dict[str, Any]) -> dict[str, Tensor]:
+        summands = self.policy.summands(batch["observation"], batch["rare"])
+        return {QF_PREDS: self.policy.head.of(summands, batch["action"])[:, None]}
+
+    @torch.no_grad()
+    def forward_target(self, batch: dict[str, Any]) -> dict[str, Tensor]:
+        """Double Q-learning: the online network picks the move, and the target network rates it."""
+        head, following = self.policy.head, (batch["next_observation"], batch["next_rare"])
+        online = self.policy.summands(*following)
+        best = torch.from_numpy(head.best(online, batch["next_legal"].cpu().numpy()))
+        best = best.to(online.device)
+        return {
+            QF_NEXT_PREDS: head.of(online, best)[:, None],
+            QF_TARGET_NEXT_PREDS: head.of(self.target.summands(*following), best)[:, None],
+        }
 
     def _forward_train(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        log_probabilities, values = self._distribution(batch)
-        logp = log_probabilities.gather(1, batch[Columns.ACTIONS].long()[:, None])[:, 0]
-        scored = logp, entropy_of(log_probabilities)
-        return {Columns.ACTION_DIST_INPUTS: scored, Columns.EMBEDDINGS: values}
-
-    def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> Tensor:
-        if embeddings is not None:
-            return embeddings
-        with torch.no_grad():
-            return self.policy.score(batch[Columns.OBS]["observation"])[1]
-
-    def _distribution(self, batch: dict[str, Any]) -> tuple[Tensor, Tensor]:
-        scores, values = self.policy.score(batch[Columns.OBS]["observation"])
-        return self.policy.head(scores, batch[Columns.OBS]["action_mask"].bool()), values
+        return self.compute_q_values(batch) | self.forward_target(batch)

@@ -27,13 +27,14 @@ class Progress:
 
     def fraction(self, config: TrainConfig) -> float:
         """The share used of whichever budget is nearest its end."""
-        minutes = config.minutes or (None if config.samples or config.games else DEFAULT_MINUTES)
         spent = (
-            (self.seconds / 60, minutes),
+            (self.seconds / 60, config.minutes),
+            (self.cpu_seconds / 60, config.cpu_minutes),
             (self.samples, config.samples),
             (self.games, config.games),
         )
-        return min(1.0, max(used / budget for used, budget in spent if budget))
+        shares = [used / budget for used, budget in spent if budget]
+        return min(1.0, max(shares, default=self.seconds / 60 / DEFAULT_MINUTES))
 
 
 class Stopwatch:
@@ -45,10 +46,11 @@ class Stopwatch:
         self._children = self._process.children(recursive=True)
         self._wall, self._cpu = time.monotonic(), self._cpu_times()
 
-    def update(self) -> None:
+    def update(self, elsewhere: float = 0.0) -> None:
         wall, cpu = time.monotonic(), self._cpu_times()
         self.progress.seconds += wall - self._wall
         self.progress.cpu_seconds += sum(now - self._cpu.get(pid, 0) for pid, now in cpu.items())
+        self.progress.cpu_seconds += elsewhere
         self._wall, self._cpu = wall, cpu
 
     @contextlib.contextmanager
@@ -56,7 +58,6 @@ class Stopwatch:
         started = time.process_time()
         yield
         self._cpu[self._process.pid] += time.process_time() - started
-        self._children = self._process.children(recursive=True)
         self.update()
 
     def _cpu_times(self) -> dict[int, float]:

@@ -2,7 +2,6 @@
 
 import json
 import platform
-import subprocess
 import sys
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -14,9 +13,9 @@ import psutil
 from monopoly_marl.cluster.local import count_cores
 from monopoly_marl.files import write_json
 from monopoly_marl.training.job import Job
+from monopoly_marl.version import __version__, current_commit
 
 _LIBRARIES = (
-    "monopoly-marl",
     "ray",
     "torch",
     "numba",
@@ -26,7 +25,6 @@ _LIBRARIES = (
     "wandb",
 )
 _FORMAT = "monopoly-marl run"
-_CHECKOUT = Path(__file__).resolve().parents[2]
 
 
 def read_starts(path: Path) -> list[dict[str, Any]]:
@@ -40,18 +38,24 @@ def read_starts(path: Path) -> list[dict[str, Any]]:
 
 def record_start(path: Path, job: Job) -> None:
     """Add this start to the run's list of them: a resume may use other code or another machine."""
-    start = {
-        "time": datetime.now(UTC).isoformat(timespec="seconds"),
-        "command": sys.argv[1:],
+    start = describe_making() | {
         "first_iteration": job.first_iteration,
-        "commit": _commit(),
-        "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
-        "hardware": describe_hardware(),
         "runners": job.runners,
         "learner_threads": job.learner_threads,
         "envs_per_runner": job.envs_per_runner,
     }
     write_json(path, {"format": _FORMAT, "version": 1, "starts": [*read_starts(path), start]})
+
+
+def describe_making() -> dict[str, Any]:
+    ours = {"python": platform.python_version(), "monopoly-marl": __version__}
+    return {
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
+        "command": sys.argv[1:],
+        "commit": current_commit(),
+        "versions": ours | {name: version(name) for name in _LIBRARIES},
+        "hardware": describe_hardware(),
+    }
 
 
 def describe_hardware() -> dict[str, Any]:
@@ -71,14 +75,3 @@ def _processor() -> str:
     from llvmlite.binding import get_host_cpu_name
 
     return f"{platform.machine()} {get_host_cpu_name()}"
-
-
-def _commit() -> str | None:
-    """The checkout's commit, marked if files differ from it. An installed package has none."""
-    if not (_CHECKOUT / ".git").exists():
-        return None
-    command = ["git", "-C", str(_CHECKOUT), "describe", "--always", "--dirty", "--abbrev=40"]
-    try:
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return None

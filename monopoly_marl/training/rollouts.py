@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from monopoly_marl.config.algorithms import AlgorithmConfig, DQNConfig, PPOConfig
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.batched import Transitions
 from monopoly_marl.models.policy import Decisions
 from monopoly_marl.training.advantages import FINISHED, PENDING, write_advantages
+from monopoly_marl.training.replay import Columns
+from monopoly_marl.training.returns import n_step_returns
 
 _NONE = -1
 
@@ -13,12 +16,14 @@ _NONE = -1
 class Rollouts:
     """Gives out batches of `batch` decisions. Any that are left over wait for the next batch."""
 
-    def __init__(self, games: int, seats: int, batch: int) -> None:
-        self.batch = batch
-        # Beyond a batch: one step can complete a decision in every seat, and leave as many pending.
-        self.capacity = batch + 2 * games * seats
+    def __init__(self, games: int, seats: int, batch: int, algorithm: AlgorithmConfig) -> None:
+        self.batch, self.algorithm = batch, algorithm
+        # A decision is ready once the seat has made this many more, or has finished.
+        self.horizon = algorithm.n_step if isinstance(algorithm, DQNConfig) else 1
+        # Beyond a batch: one step can make ready all that waited, and leave as many waiting.
+        self.capacity = batch + (self.horizon + 1) * games * seats
         self.size = 0
-        self.columns: dict[str, Array] = {
+        self.columns: Columns = {
             "reward": np.zeros(self.capacity, np.float32),
             "rounds": np.zeros(self.capacity, np.int64),
             "successor": np.zeros(self.capacity, np.int64),
@@ -26,11 +31,11 @@ class Rollouts:
         self._latest = np.full((games, seats), _NONE)  # each seat's pending decision
 
     def is_full(self) -> bool:
-        return self.size - int(np.count_nonzero(self._latest != _NONE)) >= self.batch
+        return self.size - self.horizon * int(np.count_nonzero(self._latest != _NONE)) >= self.batch
 
     def add(self, rows: Array, seats: Array, decisions: Decisions) -> None:
         span = slice(self.size, self.size + len(rows))
-        for name, values in decisions._asdict().items():
+        for name, values in decisions.items():
             if name not in self.columns:
                 self.columns[name] = np.zeros((self.capacity, *values.shape[1:]), values.dtype)
             self.columns[name][span] = values
@@ -44,24 +49,25 @@ class Rollouts:
         """Attach rewards to the decisions that earned them. Other players' are passed over."""
         places = self._latest[transitions.row, transitions.seat]
         ours = places != _NONE
+        by_round = self.algorithm.discount_by == "round"
         self.columns["reward"][places[ours]] = transitions.reward[ours]
-        self.columns["rounds"][places[ours]] = transitions.rounds[ours]
+        self.columns["rounds"][places[ours]] = transitions.rounds[ours] if by_round else 1
         ended = ours & transitions.finished
         self.columns["successor"][places[ended]] = FINISHED
         self._latest[transitions.row[ended], transitions.seat[ended]] = _NONE
 
-    def take(self, gamma: float, gae_lambda: float, rng: np.random.Generator) -> dict[str, Array]:
-        """The oldest complete decisions, shuffled, with their advantages and value targets."""
+    def take(self, rng: np.random.Generator) -> Columns:
+        """The oldest decisions that are ready, shuffled, with what the algorithm learns from."""
         held = {name: column[: self.size] for name, column in self.columns.items()}
-        advantage = np.zeros(self.size, np.float32)
-        write_advantages(
-            held["reward"], held["rounds"], held["value"], held["successor"],
-            gamma, gae_lambda, advantage,
-        )  # fmt: skip
-        taken = rng.permutation(np.flatnonzero(held["successor"] != PENDING)[: self.batch])
-        batch = {name: held[name][taken] for name in ("observation", "action", "logp", "options")}
-        batch["advantage"] = advantage[taken]
-        batch["value_target"] = advantage[taken] + held["value"][taken]
+        returns = n_step_returns(
+            held["reward"], held["rounds"], held["successor"], self.horizon, self.algorithm.gamma
+        )
+        taken = rng.permutation(np.flatnonzero(returns[-1] != PENDING)[: self.batch])
+        batch = {name: held[name][taken] for name in ("observation", "action", "rare")}
+        if isinstance(self.algorithm, PPOConfig):
+            batch |= _for_ppo(held, taken, self.algorithm)
+        else:
+            batch |= _for_dqn(held, *(column[taken] for column in returns))
         self._drop(taken)
         return batch
 
@@ -73,3 +79,21 @@ class Rollouts:
             column[: self.size] = column[kept]
         for links in (self.columns["successor"][: self.size], self._latest):
             links[links >= 0] = np.searchsorted(kept, links[links >= 0])
+
+
+def _for_ppo(held: Columns, taken: Array, ppo: PPOConfig) -> Columns:
+    advantage = np.zeros(len(held["value"]), np.float32)
+    write_advantages(
+        held["reward"], held["rounds"], held["value"], held["successor"],
+        ppo.gamma, ppo.gae_lambda, advantage,
+    )  # fmt: skip
+    targets = {"advantage": advantage, "value_target": advantage + held["value"]}
+    return {name: (held | targets)[name][taken] for name in ("logp", "options", *targets)}
+
+
+def _for_dqn(held: Columns, reward: Array, rounds: Array, reached: Array) -> Columns:
+    """Where the seat finished, the next state is never read, so any row stands in."""
+    following = {
+        f"next_{name}": held[name][reached.clip(0)] for name in ("observation", "legal", "rare")
+    }
+    return {"reward": reward, "rounds": rounds, "finished": reached == FINISHED} | following

@@ -3,23 +3,23 @@
 import contextlib
 import hashlib
 import json
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
 import yaml
 
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
-from monopoly_marl.files import make_folder, user_path, write_whole
+from monopoly_marl.files import write_whole
+from monopoly_marl.storage.folders import open_folder
+from monopoly_marl.storage.lease import leased
 from monopoly_marl.training.provenance import read_starts
 
 # These change how long a run goes, where, and how it is watched; not what it learns.
 HARMLESS = (
-    "minutes", "samples", "games", "out", "resources",
+    "minutes", "cpu_minutes", "samples", "games", "out", "resources",
     "evaluation", "checkpoint_seconds", "log_seconds", "wandb",
 )  # fmt: skip
 
@@ -27,7 +27,8 @@ HARMLESS = (
 class RunFolder:
     def __init__(self, config: TrainConfig) -> None:
         self.config = config
-        self.path = user_path(config.out) if config.out else _default_path(config)
+        self.storage = open_folder(config.out or _default_path(config))
+        self.path = self.storage.path
         self.config_file = self.path / "config.yaml"
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.policy = self.path / "policy"
@@ -36,30 +37,26 @@ class RunFolder:
         self.provenance = self.path / "run.json"
         self.result = self.path / "result.json"
 
+    def __str__(self) -> str:
+        return str(self.storage)
+
     def snapshot(self, samples: int) -> Path:
         return self.path / "snapshots" / f"{samples:012}"
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
-        """Hold the folder for this run. The lock is the kernel's, so a dead run leaves none."""
-        is_new = not os.path.lexists(self.path)
-        make_folder(self.path)
-        lock = filelock.FileLock(self.path / ".lock", timeout=0)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise InputError(f"another run is using {self.path}; stop it, or set out=") from None
-        try:
+        """Hold the folder for this run, and see at the end that all it wrote is stored."""
+        with leased(self.storage) as self.lease:
+            self.storage.pull(skip=("wandb/",))
             self._check_contents()
-            yield
-        finally:
-            lock.release()
-            if is_new and {path.name for path in self.path.iterdir()} <= {".lock"}:
-                (self.path / ".lock").unlink(missing_ok=True)
-                self.path.rmdir()
+            try:
+                yield
+            finally:
+                self.lease.check()
+                self.storage.push()
 
     def check_config(self, earlier: Mapping[str, Any]) -> None:
-        before, now = _essentials(earlier), _essentials(plain(self.config))
+        before, now = essentials(earlier), essentials(plain(self.config))
         changes = [
             f"{key} was {before.get(key)!r} and is now {now.get(key)!r}"
             for key in before | now
@@ -68,8 +65,8 @@ class RunFolder:
         if changes:
             more = f", and {len(changes) - 2} more" if len(changes) > 2 else ""
             raise InputError(
-                f"{self.path} holds a run with another config ({'; '.join(changes[:2])}{more}); "
-                f"set out= to a new folder, with init_from={self.policy} to keep its weights"
+                f"{self} holds a run with another config ({'; '.join(changes[:2])}{more}); "
+                f"set out= to a new folder, with init_from={self}/policy to keep its weights"
             )
 
     def write_config(self) -> None:
@@ -94,17 +91,17 @@ class RunFolder:
 
 def _default_path(config: TrainConfig) -> Path:
     """The same config gives the same folder, so the same command resumes."""
-    text = json.dumps(_essentials(plain(config)), sort_keys=True)
+    text = json.dumps(essentials(plain(config)), sort_keys=True)
     names = (config.algorithm.name, config.rules.name, config.opponents.name)
     label = "-".join("".join(c if c.isalnum() else "_" for c in name) for name in names)
     return Path("runs") / f"{label}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
 
 
-def _essentials(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+def essentials(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """The keys that decide what a run learns, flattened to `a.b.c`."""
     flat: dict[str, Any] = {}
     for key, value in config.items():
         if prefix + key not in HARMLESS:
             nested = isinstance(value, Mapping)
-            flat |= _essentials(value, f"{prefix}{key}.") if nested else {prefix + key: value}
+            flat |= essentials(value, f"{prefix}{key}.") if nested else {prefix + key: value}
     return flat

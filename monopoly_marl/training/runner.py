@@ -1,5 +1,6 @@
 """The rollout actor: a `Sampler` behind RLlib's `EnvRunner` interface."""
 
+import time
 from typing import Any
 
 import torch
@@ -9,11 +10,16 @@ from ray.rllib.utils.checkpoints import Checkpointable
 
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.aec import agent_spaces
-from monopoly_marl.models.policy import Policy
+from monopoly_marl.errors import InputError
+from monopoly_marl.models.policy_files import build_policy
 from monopoly_marl.training.job import Job
 from monopoly_marl.training.modules import MODULE_ID
+from monopoly_marl.training.replay import Columns
 from monopoly_marl.training.sampler import Sampler
 from monopoly_marl.training.tally import Tally
+
+# A mistake in a user's reward or features is returned: if raised, RLlib would restart the runner.
+Reply = tuple[Columns, Tally] | InputError
 
 
 class BatchedRunner(EnvRunner, Checkpointable):
@@ -26,29 +32,46 @@ class BatchedRunner(EnvRunner, Checkpointable):
         super().__init__(config=config, **kwargs)
         self.job: Job = self.config.env_config["job"]
         if self.worker_index:
-            torch.set_num_threads(1)
+            self.job.settle_in(learning=False)
+        self.sampler: Sampler | None = None
         self.make_module()
-        if self.worker_index or not self.job.runners:
-            self.make_env()
 
     def make_module(self) -> None:
-        self.policy = Policy(self.job.config.interface, self.job.config.model)
+        config = self.job.config
+        self.policy = build_policy(config.interface, config.model, config.algorithm.name)
 
-    def make_env(self) -> None:
+    def make_env(self, iteration: int = 0) -> Sampler:
+        """The iteration names the stream of games, so a restarted runner repeats none."""
         job, index = self.job, self.worker_index
-        games, batch = job.envs_per_runner, job.share(index)
-        self.sampler = Sampler(job.config, self.policy, games, batch, job.stream(index))
+        if job.config.resources.gpus_per_runner:
+            self.policy.to("cuda")
+        stream = iteration, max(1, index)
+        return Sampler(job.config, self.policy, job.envs_per_runner, job.share(index), stream)
 
-    def sample(self, *, weights: dict[str, Array]) -> tuple[dict[str, Array], Tally]:
-        self.policy.network.load_state_dict({k: torch.tensor(v) for k, v in weights.items()})
-        return self.sampler.sample()
+    def sample(self, *, weights: dict[str, Array], epsilon: float, iteration: int) -> Reply:
+        try:
+            started = time.process_time()
+            self.policy.load_state_dict({k: torch.tensor(v) for k, v in weights.items()})
+            self.sampler = self.sampler or self.make_env(iteration)
+            columns, tally = self.sampler.sample(epsilon)
+            if self.worker_index:
+                tally["cpu_microseconds"] = round(1e6 * (time.process_time() - started))
+            return columns, tally
+        except InputError as error:
+            return error
+        except Exception as error:
+            if not self.worker_index:
+                raise
+            return InputError(
+                f"a rollout actor failed with {error!r}; resources=debug shows the traceback"
+            )
 
     def get_spaces(self) -> dict[str, Any]:
         spaces = agent_spaces(self.policy.interface)
         return {INPUT_ENV_SPACES: spaces, MODULE_ID: spaces}
 
     def assert_healthy(self) -> None:
-        assert self.sampler is not None
+        assert self.policy is not None
 
     def get_metrics(self) -> dict[str, Any]:
         return {}

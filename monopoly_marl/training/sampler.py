@@ -4,17 +4,18 @@ from collections import Counter
 
 import numpy as np
 
-from monopoly_marl.arena.draws import Draws, Purpose
-from monopoly_marl.arena.players import as_players, load_entrants, policies_among
+from monopoly_marl.arena.draws import LEARNER, Draws, Purpose
+from monopoly_marl.arena.players import as_players, choose_actions, load_entrants, policies_among
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.env.rewards import load_reward
 from monopoly_marl.errors import InputError
+from monopoly_marl.models.dqn_policy import DQNPolicy
 from monopoly_marl.models.policy import Policy
 from monopoly_marl.training.rollouts import Rollouts
-from monopoly_marl.training.tally import LEARNER, Tally, tally_game, tally_moves
+from monopoly_marl.training.tally import Tally, tally_game, tally_moves
 
 MOST_IDLE_GAMES = 5000
 
@@ -25,11 +26,16 @@ class Sampler:
     def __init__(
         self, config: TrainConfig, policy: Policy, games: int, batch: int, stream: tuple[int, ...]
     ) -> None:
-        self.config = config
-        self.entrants = [policy, *load_entrants(config.opponents.bots)]
+        self.config, self.policy = config, policy
+        opponents = load_entrants(config.opponents.bots)
+        self._opponents = policies_among(opponents, first=1)
+        for opponent in self._opponents.values():
+            if isinstance(opponent, Policy):
+                opponent.to(policy.device)
         rules, reward = Ruleset(config.rules), load_reward(config.reward, config.algorithm.gamma)
-        self.env = BatchedEnv(rules, as_players(self.entrants), games, config.table_size, reward)
-        self.rollouts = Rollouts(games, config.table_size, batch)
+        players = as_players([policy, *opponents])
+        self.env = BatchedEnv(rules, players, games, config.table_size, reward)
+        self.rollouts = Rollouts(games, config.table_size, batch, config.algorithm)
         pool = len(config.opponents.bots)
         self.draws = Draws(Purpose.TRAINING, config.seed, pool, config.table_size, *stream)
         self._shuffle = np.random.default_rng([config.seed, *stream])
@@ -38,27 +44,26 @@ class Sampler:
         self._idle_games = 0
         self._deal(self._rows)
 
-    def sample(self) -> tuple[dict[str, Array], Tally]:
+    def sample(self, epsilon: float = 0.0) -> tuple[dict[str, Array], Tally]:
         """The next batch, and a tally of it and of the games that ended meanwhile."""
+        if isinstance(self.policy, DQNPolicy):
+            self.policy.epsilon = epsilon
         while not self.rollouts.is_full():
             self._replace_finished()
             self._step()
-        algorithm = self.config.algorithm
-        batch = self.rollouts.take(algorithm.gamma, algorithm.gae_lambda, self._shuffle)
+        batch = self.rollouts.take(self._shuffle)
         tally, self._tally = self._tally, Counter()
         tally.update(tally_moves(batch["action"]))
         return batch, tally
 
     def _step(self) -> None:
         env = self.env
-        actions, deciders = np.zeros_like(self._rows), env.deciders(self._rows)
-        for place, policy in policies_among(self.entrants).items():
-            if len(rows := np.flatnonzero(deciders == place)):
-                decisions = policy.decide(env, rows)
-                actions[rows] = decisions.action
-                if place == LEARNER:
-                    self.rollouts.add(rows, env.games["actor"][rows], decisions)
-                    self._idle_games = 0
+        actions = choose_actions(env, self._opponents, self._rows)
+        if len(rows := np.flatnonzero(env.deciders(self._rows) == LEARNER)):
+            decisions = self.policy.decide(env, rows)
+            actions[rows] = decisions["action"]
+            self.rollouts.add(rows, env.games["actor"][rows], decisions)
+            self._idle_games = 0
         transitions = env.step(self._rows, actions)
         assert transitions is not None
         self.rollouts.reward(transitions)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from monopoly_marl.arena.draws import Purpose
-from monopoly_marl.arena.match import MatchResult, Standing, play_match
+from monopoly_marl.arena.match import MatchResult, OnProgress, Standing, ignore_progress, play_match
 from monopoly_marl.arena.players import load_entrants
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.rules import Ruleset
@@ -17,11 +17,12 @@ class Snapshots:
     def __init__(self, folder: RunFolder, progress: Progress) -> None:
         self.folder, self.config, self.progress = folder, folder.config, progress
         self._rules = Ruleset(self.config.rules)
-        self._opponents = load_entrants(self.config.opponents.bots)
+        self._opponents = load_entrants(self.config.judges)
 
-    def add(self, policy: Policy) -> Standing:
+    def add(self, policy: Policy, on_progress: OnProgress) -> Standing:
         """Evaluate the current weights, keep them, and note whether they are the best so far."""
-        progress, standing = self.progress, self._evaluate(policy)
+        progress, standing = self.progress, self._evaluate(policy, on_progress)
+        self.folder.lease.check()
         self._save(policy, self.folder.snapshot(progress.samples))
         progress.evaluated_at = progress.samples
         if _score(standing) >= progress.best_score:
@@ -44,15 +45,18 @@ class Snapshots:
     def final_match(self) -> MatchResult:
         """OUT/policy, on games that nothing was chosen on."""
         games = self.config.evaluation.final_games
-        return self._match(load_policy(self.folder.policy), games, Purpose.REPORT)
+        return self._match(load_policy(self.folder.policy), games, Purpose.REPORT, ignore_progress)
 
-    def _evaluate(self, policy: Policy) -> Standing:
-        return self._match(policy, self.config.evaluation.games, Purpose.SELECTION).players[0]
+    def _evaluate(self, policy: Policy, on_progress: OnProgress = ignore_progress) -> Standing:
+        games = self.config.evaluation.games
+        return self._match(policy, games, Purpose.SELECTION, on_progress).players[0]
 
-    def _match(self, policy: Policy, games: int, purpose: Purpose) -> MatchResult:
+    def _match(
+        self, policy: Policy, games: int, purpose: Purpose, on_progress: OnProgress
+    ) -> MatchResult:
         seats, seed = self.config.table_size, self.config.seed
-        names, entrants = ["policy", *self.config.opponents.bots], [policy, *self._opponents]
-        return play_match(self._rules, names, entrants, seats, games, seed, purpose)
+        names, entrants = ["policy", *self.config.judges], [policy, *self._opponents]
+        return play_match(self._rules, names, entrants, seats, games, seed, purpose, on_progress)
 
     def _save(self, policy: Policy, path: Path) -> None:
         training = {"samples": self.progress.samples, "config": plain(self.config)}

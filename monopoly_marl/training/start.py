@@ -7,7 +7,7 @@ from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
 from monopoly_marl.models.policy import Policy
-from monopoly_marl.models.policy_files import load_policy, load_weights
+from monopoly_marl.models.policy_files import build_policy, load_policy, load_weights
 from monopoly_marl.training.checkpoint import Checkpoint, read_checkpoint
 from monopoly_marl.training.progress import Progress
 from monopoly_marl.training.run_folder import RunFolder
@@ -16,16 +16,22 @@ from monopoly_marl.training.sampler import Sampler
 
 def starting_point(folder: RunFolder) -> tuple[Policy, Checkpoint]:
     config = folder.config
-    torch.manual_seed(config.seed)
-    policy = Policy(config.interface, config.model)
     if folder.checkpoint.exists():
         checkpoint = read_checkpoint(folder.checkpoint)
         folder.check_config(checkpoint.config)
+        policy = build_policy(config.interface, config.model, config.algorithm.name)
         load_weights(policy, checkpoint.weights, str(folder.checkpoint))
         return policy, checkpoint
+    policy = fresh_policy(config)
+    return policy, Checkpoint(plain(config), Progress(), policy.state_dict(), {})
+
+
+def fresh_policy(config: TrainConfig) -> Policy:
+    torch.manual_seed(config.seed)
+    policy = build_policy(config.interface, config.model, config.algorithm.name)
     if config.init_from is not None:
         _take_weights(policy, load_policy(config.init_from), config.init_from)
-    return policy, Checkpoint(plain(config), Progress(), policy.network.state_dict(), {})
+    return policy
 
 
 def rehearse(config: TrainConfig, policy: Policy) -> None:
@@ -39,7 +45,9 @@ def rehearse(config: TrainConfig, policy: Policy) -> None:
         raise InputError(
             f"sampler=pettingzoo seats no policies, such as {others[0]}; use sampler=batched"
         )
-    Sampler(config, policy, games=8, batch=64, stream=()).sample()
+    sampler = Sampler(config, policy, games=8, batch=64, stream=())
+    for epsilon in (1, 0):
+        sampler.sample(epsilon)
 
 
 def _take_weights(policy: Policy, saved: Policy, source: str) -> None:
@@ -49,8 +57,13 @@ def _take_weights(policy: Policy, saved: Policy, source: str) -> None:
         ("observation", ours.observation, theirs.observation),
         ("features", ours.features, theirs.features),
         ("actions", ours.actions, theirs.actions),
+        ("algorithm", policy.algorithm, saved.algorithm),
         ("model.head", policy.model.head, saved.model.head),
     ):
         if wanted != found:
             raise InputError(f"init_from: {source} has {key}={found}, but this run has {wanted}")
-    load_weights(policy, saved.network.state_dict(), f"init_from: {source}")
+    weights = saved.network.state_dict(prefix="network.")
+    if policy.rare_network is not None:
+        rare = saved.network if saved.rare_network is None else saved.rare_network
+        weights |= rare.state_dict(prefix="rare_network.")
+    load_weights(policy, weights, f"init_from: {source}")

@@ -1,4 +1,4 @@
-"""`sampler=pettingzoo`: RLlib's own env runner, connectors and training step, on `monopoly_v0`.
+"""`sampler=pettingzoo`: RLlib's own env runner and connectors, on `monopoly_v0`.
 
 It is the baseline for the batched path's speed, and the proof that the public environment works
 under RLlib as it comes.
@@ -12,18 +12,30 @@ from typing import Any
 import numpy as np
 from pettingzoo import AECEnv
 from pettingzoo.utils import BaseWrapper
+from ray.rllib.algorithms import AlgorithmConfig
 from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
+from ray.rllib.utils.metrics import LEARNER_RESULTS
 from ray.tune.registry import register_env
 
 from monopoly_marl.arena.draws import Draws, Purpose
 from monopoly_marl.arena.players import as_players, load_entrants
+from monopoly_marl.config.algorithms import DQNConfig
 from monopoly_marl.config.validation import plain
+from monopoly_marl.env.masks import pack
 from monopoly_marl.env.rewards import load_reward
 from monopoly_marl.env.wrappers import env_for
+from monopoly_marl.training.advantages import FINISHED
+from monopoly_marl.training.batched import join
+from monopoly_marl.training.dqn import DQNTrainer
 from monopoly_marl.training.job import Job
-from monopoly_marl.training.modules import MODULE_ID, StockModule
-from monopoly_marl.training.ppo import MonopolyPPO, rllib_config
+from monopoly_marl.training.learners import Tensors
+from monopoly_marl.training.modules import MODULE_ID
+from monopoly_marl.training.ppo import PPOTrainer
+from monopoly_marl.training.replay import Columns
+from monopoly_marl.training.returns import n_step_returns
+from monopoly_marl.training.stock_modules import StockDQNModule, StockPPOModule
 from monopoly_marl.training.tally import Tally, tally_game, tally_moves
+from monopoly_marl.training.trainer import Trainer
 
 _ENV_NAME = "monopoly_v0"
 
@@ -72,6 +84,7 @@ class _AgainstPool(BaseWrapper):
 def _make_env(context: Any, numbers: Iterator[int]) -> PettingZooEnv:
     job: Job = context["job"]
     config = job.config
+    job.surroundings.adopt()
     env = env_for(
         config.interface,
         rules=plain(config.rules),
@@ -80,7 +93,7 @@ def _make_env(context: Any, numbers: Iterator[int]) -> PettingZooEnv:
     )
     # RLlib learns the agents' names from a first reset, so the bots sit down only after it.
     wrapped = PettingZooEnv(env)
-    wrapped.env = _AgainstPool(env, job, (*job.stream(context.worker_index), next(numbers)))
+    wrapped.env = _AgainstPool(env, job, (job.first_iteration, context.worker_index, next(numbers)))
     return wrapped
 
 
@@ -89,27 +102,79 @@ def _take_tallies(runner: Any) -> list[Tally]:
     return [env.unwrapped.env.take_tally() for env in envs]
 
 
-class StockPPO(MonopolyPPO):
+class _StockTrainer(Trainer):
     @classmethod
-    def for_job(cls, job: Job) -> "StockPPO":
+    def rllib_config(cls, job: Job) -> AlgorithmConfig:
         register_env(_ENV_NAME, functools.partial(_make_env, numbers=iter(range(2**32))))
-        config = (
-            rllib_config(job, StockModule)
-            .environment(_ENV_NAME)
-            .env_runners(num_envs_per_env_runner=job.envs_per_runner)
-        )
-        return cls(config)
+        config = super().rllib_config(job).environment(_ENV_NAME)
+        return config.env_runners(num_envs_per_env_runner=job.envs_per_runner)
 
-    def tally_of(self, result: dict[str, Any]) -> Tally:
-        total: Tally = Counter()
+    def restore_learners(self, weights: Tensors, optimizer_state: Tensors) -> None:
+        super().restore_learners(weights, optimizer_state)
+        self._tell_runners(weights)
+
+    def _tell_runners(self, weights: Tensors, **attributes: float) -> None:
+        """Directly, since RLlib drops a `sync_weights` while another is in flight."""
+
+        def tell(runner: Any) -> None:
+            runner.module[MODULE_ID].policy.load_state_dict(weights)
+            vars(runner.module[MODULE_ID].policy).update(attributes)
+
+        self.env_runner_group.foreach_env_runner(tell)
+
+    def _take_tallies(self) -> None:
         for tallies in self.env_runner_group.foreach_env_runner(_take_tallies):
             for tally in tallies:
-                total.update(tally)
-        return total
+                self.tally.update(tally)
 
-    def restore_learner(self, weights: dict[str, Any], optimizer_state: dict[str, Any]) -> None:
-        """The runners are told directly, since `sync_weights` may be dropped this early."""
-        super().restore_learner(weights, optimizer_state)
-        self.env_runner_group.foreach_env_runner(
-            lambda runner: runner.module[MODULE_ID].policy.network.load_state_dict(weights)
+
+class StockPPO(_StockTrainer, PPOTrainer):
+    """The training step is RLlib's own too."""
+
+    MODULE = StockPPOModule
+
+    def train(self) -> dict[str, Any]:
+        result = super().train()
+        self.note_losses(result[LEARNER_RESULTS][MODULE_ID])
+        self._take_tallies()
+        return result
+
+
+class StockDQN(_StockTrainer, DQNTrainer):
+    """Episodes go to the same replay buffer as on the batched path, which packs their masks."""
+
+    MODULE = StockDQNModule
+
+    def collect(self) -> Iterator[tuple[bool, Columns]]:
+        self._tell_runners(self.weights(), epsilon=self.schedule["epsilon"])
+        steps = self.job.share(0)
+        samples = self.env_runner_group.foreach_env_runner(
+            lambda runner: runner.sample(num_timesteps=steps),
+            local_env_runner=not self.job.runners,
         )
+        self._take_tallies()
+        seats = [s for sample in samples for game in sample for s in game.agent_episodes.values()]
+        yield False, join([_transitions(s, self.job.algorithm(DQNConfig)) for s in seats if len(s)])
+
+
+def _transitions(episode: Any, dqn: DQNConfig) -> Columns:
+    """One seat's stretch of a game. Near a stretch's end, returns are shorter than `n_step`."""
+    count, seen = len(episode), episode.get_observations()
+    observation = np.stack([each["observation"] for each in seen])
+    legal = pack(np.stack([each["action_mask"] for each in seen]).astype(bool))
+    # The last observation follows itself, at no reward and in no time, unless the seat finished.
+    successor = np.minimum(np.arange(count + 1) + 1, count)
+    successor[count - 1] = FINISHED if episode.is_terminated else count
+    reward = np.append(episode.get_rewards(), 0).astype(np.float32)
+    steps = np.append(np.ones(count, np.int64), 0)
+    returns = n_step_returns(reward, steps, successor, dqn.n_step, dqn.gamma)
+    total, elapsed, reached = (column[:count] for column in returns)
+    return {
+        "observation": observation[:count],
+        "action": np.array(episode.get_actions(), np.int64),
+        "reward": total,
+        "rounds": elapsed,
+        "finished": reached == FINISHED,
+        "next_observation": observation[reached],
+        "next_legal": legal[reached],
+    } | dict.fromkeys(("rare", "next_rare"), np.zeros(count, bool))

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from monopoly_marl.arena.draws import LEARNER
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.actions import ACTIONS, Kind
-
-LEARNER = 0  # its place in a line-up; the opponents follow
 
 Tally = Counter[str]
 

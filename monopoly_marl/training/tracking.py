@@ -9,9 +9,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from monopoly_marl.arena.match import Standing
+from monopoly_marl.config.train import WandbConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
 from monopoly_marl.files import write_whole
+from monopoly_marl.storage.folders import Folder
 from monopoly_marl.training.progress import Progress
 from monopoly_marl.training.run_folder import RunFolder
 from monopoly_marl.training.tally import Tally, rates
@@ -43,13 +46,24 @@ class Tracker:
             "speed/samples_per_second": samples / self.seconds_unlogged(),
             "speed/samples_per_cpu_second": samples / cpu_seconds,
         }
-        self.log(rates(self._tally) | {k: fmean(v) for k, v in self._losses.items()} | speed)
+        self._log(rates(self._tally) | {k: fmean(v) for k, v in self._losses.items()} | speed)
 
-    def log(self, metrics: Metrics) -> None:
+    def log_evaluation(self, standing: Standing) -> None:
+        self._log({
+            "evaluation/win_rate": standing.win_rate,
+            "evaluation/outright_win_rate": standing.outright_win_rate,
+            "evaluation/ci95_low": standing.ci95[0],
+            "evaluation/ci95_high": standing.ci95[1],
+        })  # fmt: skip
+
+    def _log(self, metrics: Metrics) -> None:
         clocks = ("samples", "games", "iterations", "seconds", "cpu_seconds")
         row = {name: getattr(self.progress, name) for name in clocks} | metrics
-        with self.path.open("a") as file:
-            file.write(json.dumps(row) + "\n")
+        try:
+            with self.path.open("a") as file:
+                file.write(json.dumps(row) + "\n")
+        except OSError as error:
+            raise InputError(f"cannot write {self.path}: {error.strerror}") from None
         self.wandb_run.log(row)
         self.latest |= row
         self._begin_row()
@@ -65,11 +79,10 @@ def open_tracker(folder: RunFolder, progress: Progress) -> Iterator[Tracker]:
     # A run that was killed logged past its checkpoint, and those iterations will be done again.
     kept = [row for row in read_metrics(folder.metrics) if row["samples"] <= progress.samples]
     write_whole(folder.metrics, "".join(json.dumps(row) + "\n" for row in kept).encode())
-    wandb_run = _start_wandb(folder, progress.run_id)
-    try:
+    config = folder.config
+    with open_wandb(config.wandb, folder.storage, plain(config), progress.run_id) as wandb_run:
+        wandb_run.define_metric("*", step_metric="samples")
         yield Tracker(folder.metrics, wandb_run, progress)
-    finally:
-        wandb_run.finish()
 
 
 def read_metrics(path: Path) -> list[Metrics]:
@@ -80,8 +93,10 @@ def read_metrics(path: Path) -> list[Metrics]:
     return rows
 
 
-def _start_wandb(folder: RunFolder, run_id: str) -> Any:
-    settings = folder.config.wandb
+@contextlib.contextmanager
+def open_wandb(
+    settings: WandbConfig, folder: Folder, config: dict[str, Any], run_id: str | None = None
+) -> Iterator[Any]:
     if settings.mode != "online":
         os.environ["WANDB_ERROR_REPORTING"] = "false"
     import wandb
@@ -92,15 +107,17 @@ def _start_wandb(folder: RunFolder, run_id: str) -> Any:
             project=settings.project,
             entity=settings.entity,
             group=settings.group,
-            name=folder.path.resolve().name,
+            name=settings.run_name or Path(folder.below("")).name,
             id=run_id,
             resume="allow" if settings.mode == "online" else None,
             dir=folder.path,
-            config=plain(folder.config),
+            config=config,
             settings=wandb.Settings(silent=settings.mode != "online", console="off"),
         )
     except wandb.Error as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"W&B could not start with wandb.mode={settings.mode}: {cause}") from None
-    run.define_metric("*", step_metric="samples")
-    return run
+    try:
+        yield run
+    finally:
+        run.finish()

@@ -1,0 +1,3 @@
+# PPO, with buying and answering offers left to the paper's rules.
+algorithm: ppo
+hybrid: rules

@@ -1,0 +1,3 @@
+# PPO, with buying and answering offers left to a second learner.
+algorithm: ppo
+hybrid: learned

@@ -1,0 +1,3 @@
+# DQN, making every decision itself.
+algorithm: dqn
+hybrid: none

@@ -1,0 +1,3 @@
+# PPO, making every decision itself.
+algorithm: ppo
+hybrid: none

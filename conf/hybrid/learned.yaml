@@ -1,0 +1,7 @@
+# The paper's proposed next step: the rare decisions go to a second learner, not to a rule.
+defaults:
+  - none
+  - _self_
+
+name: learned
+learned: true

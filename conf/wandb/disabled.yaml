@@ -1,0 +1,6 @@
+# Metrics go to metrics.jsonl alone.
+defaults:
+  - offline
+  - _self_
+
+mode: disabled

@@ -1,0 +1,55 @@
+"""`monopoly-marl export`"""
+
+from dataclasses import asdict
+from importlib.resources import files
+
+from rich.console import Console
+from rich.table import Table
+
+from monopoly_marl.cli.results import progress_bar, results_folder
+from monopoly_marl.config.export import ExportConfig
+from monopoly_marl.config.sources import Sources
+from monopoly_marl.config.validation import plain
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.files import write_json, write_whole
+
+
+def load(sources: Sources) -> ExportConfig:
+    return sources.load(ExportConfig, "export")
+
+
+def run(config: ExportConfig) -> int:
+    from monopoly_marl.models.export.check import check_export, example_position
+    from monopoly_marl.models.export.formats import FORMATS
+    from monopoly_marl.models.export.seated import ExportedAgent
+    from monopoly_marl.models.export.writing import export_bytes
+    from monopoly_marl.models.policy_files import load_policy
+
+    policy = load_policy(config.policy)
+    rules = Ruleset(config.rules) if config.rules else Ruleset.load(policy.trained_under)
+    with results_folder(config.out) as out, progress_bar("Checking", config.positions) as show:
+        path = out.path / f"policy{FORMATS[config.format].suffix}"
+        data = export_bytes(policy, rules, config.format)
+        agent = ExportedAgent(data, path)
+        checked = check_export(agent, policy, rules, config.positions, show)
+        write_whole(path, data)
+        example = files("monopoly_marl.models.export").joinpath("example.py")
+        write_whole(out.path / "example.py", example.read_bytes())
+        write_json(out.path / "example.json", {"file": path.name} | example_position(agent, rules))
+        description = agent.description
+        result = {"file": f"{out}/{path.name}", "left_to_caller": description.left_to_caller}
+        write_json(out.path / "result.json", result | asdict(checked) | {"config": plain(config)})
+
+    table = Table.grid(padding=(0, 2))
+    for row in (
+        ("File", f"{result['file']} ({len(data) / 1e6:.1f} MB)"),
+        ("Inputs", ", ".join(f"{name} {shape}" for name, shape in description.inputs.items())),
+        ("Output", description.output),
+        ("Left to you", ", ".join(description.left_to_caller) or "nothing: the policy is whole"),
+        ("Checked on", f"{checked.positions:,} positions, {checked.decided_by_rules:,} by rules"),
+        ("Largest gap", f"{checked.largest_gap:.1e}"),
+        ("Try it", f"python {out}/example.py"),
+    ):
+        table.add_row(*row)
+    Console(highlight=False, markup=False).print(table)
+    return 0

@@ -1,0 +1,127 @@
+"""Joining a running Ray cluster, and making sure that it has room before anything waits on it."""
+
+import contextlib
+import logging
+import os
+import signal
+import socket
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from monopoly_marl.cluster.local import confine_ray
+from monopoly_marl.errors import InputError
+from monopoly_marl.signals import handling
+
+Bundle = dict[str, float]  # what one actor needs, as {"CPU": 1, "GPU": 0.5}
+
+
+@contextlib.contextmanager
+def joined_ray(address: str) -> Iterator[None]:
+    """This machine must be one of the cluster's nodes."""
+    confine_ray()
+    import ray
+    from ray.exceptions import AuthenticationError
+
+    address = _find_head() if address == "auto" else address
+    own = address_towards(address)
+    try:
+        with handling((signal.SIGTERM,)):
+            try:
+                ray.init(address=address, logging_level=logging.ERROR, _node_ip_address=own)
+            except AuthenticationError:
+                raise InputError(
+                    f"the Ray cluster at {address} refused this client: set RAY_AUTH_TOKEN to "
+                    "its token, or RAY_AUTH_MODE=disabled if it has none"
+                ) from None
+            except (ConnectionError, RuntimeError, ValueError) as error:
+                raise InputError(
+                    f"cannot join the Ray cluster at {address} from {own}, which must be one of "
+                    f"its nodes: {str(error).splitlines()[0]}"
+                ) from None
+        yield
+    finally:
+        ray.shutdown()
+
+
+def address_towards(head: str, wait_seconds: float = 0) -> str:
+    """This machine's own address on the way to HOST:PORT, where something must be listening."""
+    host, _, port = head.rpartition(":")
+    if not host or not port.isdecimal() or "/" in host or int(port) > 65535:
+        raise InputError(f"a Ray cluster's address is HOST:PORT, not {head!r}")
+    deadline = time.monotonic() + wait_seconds
+    while True:
+        try:
+            with socket.create_connection((host.strip("[]"), int(port)), timeout=5) as connection:
+                return connection.getsockname()[0]
+        except OSError as error:
+            if time.monotonic() >= deadline:
+                raise InputError(f"no Ray cluster answers at {head}: {error}") from None
+            time.sleep(0.5)
+
+
+def free_cores() -> int:
+    import ray
+
+    return int(ray.available_resources().get("CPU", 0))
+
+
+def require(bundles: Sequence[Bundle], wait_seconds: float) -> None:
+    """Refuse, where Ray would wait for ever. A cluster that scales up sees the demand meanwhile."""
+    with _placed(bundles) as group:
+        if not group.wait(wait_seconds):
+            raise _lack(bundles, wait_seconds)
+
+
+@contextlib.contextmanager
+def own_cores(count: int) -> Iterator[None]:
+    """Keep actors off some of this node's cores, as far as it offers them, for this process."""
+    import ray
+
+    node = ray.get_runtime_context().get_node_id()
+    (offered,) = (each["Resources"] for each in ray.nodes() if each["NodeID"] == node)
+    if not (cores := min(count, offered.get("CPU", 0))):
+        yield
+        return
+    with _placed([{"CPU": cores}], bundle_label_selector=[{"ray.io/node-id": node}]) as group:
+        group.wait(2)
+        time.sleep(0.3)  # for the cluster's count of free cores to follow
+        yield
+
+
+@contextlib.contextmanager
+def _placed(bundles: Sequence[Bundle], **where: Any) -> Iterator[Any]:
+    from ray.util import placement_group, remove_placement_group
+
+    group = placement_group([{k: v for k, v in each.items() if v} for each in bundles], **where)
+    try:
+        yield group
+    finally:
+        remove_placement_group(group)
+
+
+def _lack(bundles: Sequence[Bundle], waited: float) -> InputError:
+    import ray
+
+    needed: Counter[str] = Counter()
+    for bundle in bundles:
+        needed.update(bundle)
+
+    def amounts(resources: Any) -> str:
+        return f"{resources.get('CPU', 0):g} CPUs and {resources.get('GPU', 0):g} GPUs"
+
+    largest = max(bundles, key=lambda bundle: (bundle.get("GPU", 0), bundle["CPU"]))
+    return InputError(
+        f"this needs {amounts(needed)}, with {amounts(largest)} on one node, but after {waited:g} "
+        f"seconds (resources.wait_seconds) the cluster has {amounts(ray.available_resources())} "
+        f"free, of {amounts(ray.cluster_resources())}"
+    )
+
+
+def _find_head() -> str:
+    from ray._private.services import find_bootstrap_address
+
+    if address := os.environ.get("RAY_ADDRESS") or find_bootstrap_address(None):
+        return address
+    raise InputError("no Ray cluster was found here: set resources.address or RAY_ADDRESS")

@@ -1,0 +1,77 @@
+"""Independent pieces of work, side by side: on this machine's cores, or on a cluster's."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from monopoly_marl.cluster.gpus import check_cluster_gpus, check_local_gpus
+from monopoly_marl.cluster.joined import Bundle, free_cores, joined_ray, require
+from monopoly_marl.cluster.local import count_cores, local_ray
+from monopoly_marl.cluster.surroundings import Surroundings
+from monopoly_marl.config.resources import ResourcesConfig
+from monopoly_marl.errors import InputError
+
+T = TypeVar("T")
+_GRACE_SECONDS = 20  # for work that is stopped to save itself
+
+
+def bundle_of(resources: ResourcesConfig) -> Bundle:
+    """What one piece of work takes."""
+    return {"CPU": resources.learner_threads or 1, "GPU": resources.gpus_per_learner}
+
+
+@contextlib.contextmanager
+def open_pool(resources: ResourcesConfig, parallel: int | None, most: int) -> Iterator[int]:
+    """Start or join Ray. Gives how many pieces to run at once: `parallel`, or all that fit."""
+    bundle = bundle_of(resources)
+    if resources.address is not None:
+        with joined_ray(resources.address):
+            require([bundle], resources.wait_seconds)
+            if bundle["GPU"]:
+                check_cluster_gpus(bundle["GPU"])
+            yield parallel or max(1, free_cores() // int(bundle["CPU"]))
+        return
+    width = min(most, parallel or max(1, count_cores() // int(bundle["CPU"])))
+    if bundle["GPU"] and parallel is None:
+        import torch
+
+        width = min(width, max(1, int(torch.cuda.device_count() / bundle["GPU"])))
+    check_local_gpus(width * bundle["GPU"])
+    with local_ray(width * int(bundle["CPU"]), math.ceil(width * bundle["GPU"])):
+        yield width
+
+
+def run_all(
+    work: Sequence[Callable[[], T]], resources: ResourcesConfig, width: int
+) -> Iterator[tuple[int, T]]:
+    """Each piece's place and result, as it ends. Ray runs one again if its node is lost."""
+    import ray
+    from ray.exceptions import RayTaskError
+
+    bundle, surroundings = bundle_of(resources), Surroundings.here()
+    task = ray.remote(num_cpus=bundle["CPU"], num_gpus=bundle["GPU"])(_do)
+    waiting = list(enumerate(work))[::-1]
+    running: dict[Any, int] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < width:
+                place, piece = waiting.pop()
+                running[task.remote(piece, surroundings, int(bundle["CPU"]))] = place
+            for ended in ray.wait(list(running), timeout=1)[0]:
+                yield running.pop(ended), ray.get(ended)
+    except RayTaskError as error:
+        raise error.cause if isinstance(error.cause, InputError) else error from None
+    finally:
+        for unfinished in running:
+            ray.cancel(unfinished)
+        if running:
+            ray.wait(list(running), num_returns=len(running), timeout=_GRACE_SECONDS)
+
+
+def _do(piece: Callable[[], T], surroundings: Surroundings, threads: int) -> T:
+    import torch
+
+    surroundings.adopt()
+    torch.set_num_threads(threads)
+    return piece()

@@ -1,0 +1,24 @@
+"""The driver's working folder and import path, for an actor that was started somewhere else."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """A user's modules and relative paths then work on every node that shares the files."""
+
+    folder: Path
+    imports: tuple[str, ...]
+
+    @classmethod
+    def here(cls) -> Self:
+        return cls(Path.cwd(), tuple(str(Path(entry).resolve()) for entry in sys.path))
+
+    def adopt(self) -> None:
+        if self.folder.is_dir():
+            os.chdir(self.folder)
+        sys.path += [entry for entry in self.imports if entry not in sys.path]

@@ -1,0 +1,25 @@
+"""A player that chooses among action ids: a policy, or an exported file."""
+
+from abc import ABC, abstractmethod
+
+from torch import Tensor
+
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.env.batched import BatchedEnv
+from monopoly_marl.env.interface import Interface
+
+_FEWEST_ROWS = 8
+
+
+class Agent(ABC):
+    interface: Interface
+
+    @abstractmethod
+    def choose(self, env: BatchedEnv, rows: Array) -> Array:
+        """The action of the actor in each row. Any chance is from the actor's own stream."""
+
+
+def padded(batch: Tensor) -> Tensor:
+    """Matrix libraries round a batch of a few rows differently, which could change a game."""
+    missing = _FEWEST_ROWS - len(batch)
+    return batch[[*range(len(batch)), *[0] * missing]] if 0 < missing < _FEWEST_ROWS else batch

@@ -1,0 +1,110 @@
+"""An exported file against its policy and the kernel's rules, on positions from real games."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+import numpy as np
+import torch
+
+from monopoly_marl.bots.roster import Bot
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import GameState, Phase
+from monopoly_marl.env.actions import SEATS, move_of
+from monopoly_marl.env.batched import BatchedEnv
+from monopoly_marl.env.hybrid import rule_decides, rule_move
+from monopoly_marl.env.masks import WORDS, unpack, write_mask
+from monopoly_marl.errors import InputError
+from monopoly_marl.models.agent import padded
+from monopoly_marl.models.export.seated import ExportedAgent
+from monopoly_marl.models.policy import Policy
+
+TOLERANCE = 1e-5  # and as much again for each unit of a rating's size
+_GAMES = 24
+_BATCHES = (_GAMES, 1, 7)
+
+
+@dataclass(frozen=True)
+class Checked:
+    positions: int
+    decided_by_rules: int
+    largest_gap: float
+
+
+def check_export(
+    agent: ExportedAgent,
+    policy: Policy,
+    rules: Ruleset,
+    positions: int,
+    show: Callable[[int], None],
+) -> Checked:
+    seen, ruled, gap, remit = 0, 0, 0.0, policy.interface.remit
+    for env, rows in _positions(agent, rules):
+        observation, actions = env.observe(rows, agent.interface), agent.interface.actions
+        found = agent.rate(observation, unpack(env.legal[rows], actions))
+        legal = np.zeros((len(rows), WORDS), np.int64)
+        by_rule = np.array([rule_decides(env.games[row], rules.record, remit) for row in rows])
+        for row, words, ratings, is_ruled in zip(rows, legal, found, by_rule, strict=True):
+            write_mask(env.games[row], rules.record, remit, words)
+            if is_ruled:
+                _check_rule(env.games[row], rules, ratings)
+        with torch.inference_mode():
+            inputs = (padded(torch.from_numpy(a)) for a in (observation, unpack(legal, actions)))
+            expected = policy(*inputs)[: len(rows)].numpy()
+        gap = max(gap, _gap(found[~by_rule], expected[~by_rule]))
+        seen, ruled = seen + len(rows), ruled + int(by_rule.sum())
+        show(seen)
+        if seen >= positions:
+            break
+    return Checked(seen, ruled, gap)
+
+
+def example_position(agent: ExportedAgent, rules: Ruleset) -> dict[str, object]:
+    env, rows = next(islice(_positions(agent, rules), 20, None))
+    return {
+        "actions": agent.interface.actions,
+        "legal_ids": np.flatnonzero(unpack(env.legal[rows[0]], agent.interface.actions)).tolist(),
+        "observation": env.observe(rows[:1], agent.interface)[0].tolist(),
+    }
+
+
+def _positions(agent: ExportedAgent, rules: Ruleset) -> Iterator[tuple[BatchedEnv, Array]]:
+    """The file plays bots. Most of its decisions are visits, so one in four of those counts."""
+    seats, rng = min(rules.config.seats, SEATS), np.random.default_rng(0)
+    env = BatchedEnv(rules, [agent.interface, Bot.FP_A, Bot.RANDOM, Bot.FP_C], _GAMES, seats)
+    every, sizes, idle = np.arange(_GAMES), cycle(_BATCHES), 0
+    while idle < 1000:
+        over = every[env.is_over(every)]
+        env.reset(over, rng.integers(2**63, size=len(over)), np.arange(seats)[None])
+        rows = every[~env.is_over(every)]
+        idle = 0 if len(rows) else idle + 1
+        is_visit = env.games["phase"][rows] <= Phase.POST_ROLL
+        if len(shown := rows[~is_visit | (rng.random(len(rows)) < 1 / 4)][: next(sizes)]):
+            yield env, shown
+        if len(rows):
+            env.step(rows, agent.choose(env, rows))
+    raise InputError(f"under {rules.config.name} the policy has no decisions to check the file on")
+
+
+def _check_rule(game: GameState, rules: Ruleset, ratings: Array) -> None:
+    action = int(ratings.argmax())
+    is_alone = ratings[action] == 0 and np.count_nonzero(ratings > -np.inf) == 1
+    if not is_alone or move_of(game, rules.record, action) != rule_move(game, rules.record):
+        raise InputError(
+            f"the exported rule for {Phase(game.phase).name.lower()} differs from the engine's, "
+            "so the file was not kept"
+        )
+
+
+def _gap(found: Array, expected: Array) -> float:
+    legal = expected > -np.inf
+    if found.shape != expected.shape or not np.array_equal(legal, found > -np.inf):
+        raise InputError("the exported file masks other moves than the policy, so it was not kept")
+    gap = float(np.abs(found[legal] - expected[legal]).max(initial=0))
+    if not np.allclose(found[legal], expected[legal], TOLERANCE, TOLERANCE):
+        raise InputError(
+            f"the exported file differs from the policy by {gap:.2g}, so it was not kept; "
+            "does the network branch on its input, or depend on the size of the batch?"
+        )
+    return gap

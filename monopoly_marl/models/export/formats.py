@@ -1,0 +1,142 @@
+"""The three file formats: how each is written, and how it is read back as a function."""
+
+import contextlib
+import hashlib
+import io
+import logging
+import warnings
+import zipfile
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+
+import torch
+from torch import Tensor, nn
+
+from monopoly_marl.errors import needs_extra
+
+Forward = Callable[[Tensor, Tensor], Tensor]
+DESCRIPTION = "description.json"
+
+
+class FileFormat(ABC):
+    suffix: str
+
+    @abstractmethod
+    def write(self, module: nn.Module, example: tuple[Tensor, Tensor], text: str) -> bytes: ...
+
+    @abstractmethod
+    def load(self, data: bytes) -> Forward: ...
+
+    def description(self, data: bytes) -> str | None:
+        """Without running anything. It raises if the file is damaged, which torch never checks."""
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if damaged := archive.testzip():
+                raise ValueError(f"the checksum of {damaged} doesn't match")
+            names = [name for name in archive.namelist() if name.endswith(f"/extra/{DESCRIPTION}")]
+            return archive.read(names[0]).decode() if names else None
+
+
+class TorchScript(FileFormat):
+    suffix = ".pt"
+
+    def write(self, module: nn.Module, example: tuple[Tensor, Tensor], text: str) -> bytes:
+        file = io.BytesIO()
+        with _quiet():
+            traced = torch.jit.trace(module, example, check_trace=False)
+            torch.jit.save(traced, file, _extra_files={DESCRIPTION: text})
+        return file.getvalue()
+
+    def load(self, data: bytes) -> Forward:
+        with _quiet():
+            module = torch.jit.load(io.BytesIO(data), map_location="cpu")
+
+        def forward(observation: Tensor, action_mask: Tensor) -> Tensor:
+            with torch.jit.optimized_execution(False):  # it would specialise for each batch size
+                return module(observation, action_mask)
+
+        return forward
+
+
+class Exported(FileFormat):
+    suffix = ".pt2"
+
+    def write(self, module: nn.Module, example: tuple[Tensor, Tensor], text: str) -> bytes:
+        file = io.BytesIO()
+        with _quiet():
+            torch.export.save(_program(module, example), file, extra_files={DESCRIPTION: text})
+        return file.getvalue()
+
+    def load(self, data: bytes) -> Forward:
+        with _quiet():
+            return torch.export.load(io.BytesIO(data)).module()
+
+
+class Onnx(FileFormat):
+    suffix = ".onnx"
+
+    def write(self, module: nn.Module, example: tuple[Tensor, Tensor], text: str) -> bytes:
+        with needs_extra("onnx", "format=onnx"):
+            import onnxruntime  # noqa: F401
+            import onnxscript  # noqa: F401
+        with _quiet():
+            program = torch.onnx.export(
+                _program(module, example),
+                input_names=["observation", "action_mask"],
+                output_names=["ratings"],
+                verbose=False,
+            )
+        assert program is not None
+        model = program.model_proto
+        for node in model.graph.node:  # these hold tracebacks, with the exporting machine's paths
+            del node.metadata_props[:]
+        model.metadata_props.add(key=DESCRIPTION, value=text)
+        model.metadata_props.add(key="sha256", value=_digest(model.graph.SerializeToString(), text))
+        return model.SerializeToString()
+
+    def description(self, data: bytes) -> str | None:
+        with needs_extra("onnx", "an ONNX file"):
+            import onnx
+        model = onnx.load_from_string(data)
+        notes = {entry.key: entry.value for entry in model.metadata_props}
+        text = notes.get(DESCRIPTION)
+        if text and notes.get("sha256") != _digest(model.graph.SerializeToString(), text):
+            raise ValueError("its checksum doesn't match its contents")
+        return text
+
+    def load(self, data: bytes) -> Forward:
+        with needs_extra("onnx", "an ONNX file"):
+            import onnxruntime
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 3
+        session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+
+        def forward(observation: Tensor, action_mask: Tensor) -> Tensor:
+            inputs = {"observation": observation.numpy(), "action_mask": action_mask.numpy()}
+            return torch.from_numpy(session.run(None, inputs)[0])
+
+        return forward
+
+
+FORMATS: dict[str, FileFormat] = {"torchscript": TorchScript(), "pt2": Exported(), "onnx": Onnx()}
+
+
+def _program(module: nn.Module, example: tuple[Tensor, Tensor]) -> torch.export.ExportedProgram:
+    batch = {0: torch.export.Dim("batch")}
+    return torch.export.export(module, example, dynamic_shapes=(batch, batch))
+
+
+def _digest(graph: bytes, text: str) -> str:
+    return hashlib.sha256(graph + text.encode()).hexdigest()
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """TorchScript warns that it is deprecated, and the ONNX exporter of packages it can do without."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(before)

@@ -1,0 +1,110 @@
+"""An exported file as a player. Given the same ratings, it makes the moves that its policy would."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from monopoly_marl.config.validation import validate
+from monopoly_marl.engine.board import DEEDS
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.env.batched import BatchedEnv
+from monopoly_marl.env.interface import Interface
+from monopoly_marl.env.masks import unpack
+from monopoly_marl.errors import InputError
+from monopoly_marl.models.agent import Agent, padded
+from monopoly_marl.models.export.description import (
+    VERSION,
+    Description,
+    callers_interface,
+    is_whole,
+)
+from monopoly_marl.models.export.formats import FORMATS, FileFormat
+from monopoly_marl.models.export.rules import fits
+from monopoly_marl.models.factors import LEVELS, factorise
+from monopoly_marl.models.sampling_kernels import sample_by_level
+from monopoly_marl.models.tensor_files import check_version
+
+_ROWS_AT_ONCE = 64  # the dense tensors of that many stay in the processor's cache
+
+
+class ExportedAgent(Agent):
+    def __init__(self, data: bytes, path: Path) -> None:
+        self.path = path
+        try:
+            kind = _format_of(path)
+            content = json.loads(kind.description(data) or "null")
+            check_version(content, "export", VERSION, path)
+            self.description = validate(Description, content, str(path))
+            self._forward = kind.load(data)
+        except InputError:
+            raise
+        except Exception as error:  # zipfile, protobuf and torch each have their own
+            raise InputError(f"{path} is damaged: {str(error).strip():.200}") from None
+        self.interface = Interface(callers_interface(self.description.interface))
+        actions, self._checked = self.interface.actions, set[int]()
+        is_flat = self.description.model.head == "flat"
+        self._choices = np.arange(actions)[:, None] if is_flat else factorise(actions).choices
+        self._check_shapes()
+
+    @classmethod
+    def read(cls, path: Path) -> "ExportedAgent":
+        return cls(path.read_bytes(), path)
+
+    @torch.inference_mode()
+    def rate(self, observation: Array, mask: Array) -> Array:
+        """The file's own `forward`, on one batch."""
+        inputs = padded(torch.from_numpy(observation)), padded(torch.from_numpy(mask))
+        return self._forward(*inputs)[: len(mask)].numpy()
+
+    def choose(self, env: BatchedEnv, rows: Array) -> Array:
+        self._check_rules(env.rules)
+        parts = np.array_split(rows, -(-len(rows) // _ROWS_AT_ONCE))
+        return np.concatenate([self._choose(env, part) for part in parts])
+
+    def _choose(self, env: BatchedEnv, rows: Array) -> Array:
+        mask = unpack(env.legal[rows], self.interface.actions)
+        ratings = self.rate(env.observe(rows, self.interface), mask)
+        actions = ratings.argmax(axis=1)
+        if self.description.algorithm == "ppo":
+            # The policy itself isn't asked where it has one move, so it uses up no chance there.
+            is_open = ratings > -np.inf
+            (asked,) = np.nonzero(np.count_nonzero(is_open, axis=1) > 1)
+            chances = np.exp(ratings, out=np.zeros(ratings.shape), where=is_open, dtype=np.float64)
+            drawn, ids = np.zeros(len(asked), np.int64), np.empty(len(self._choices) + 1, np.int64)
+            weights = np.empty(max(DEEDS, self._choices.max() + 1))
+            uniforms = env.uniforms(rows[asked], LEVELS)
+            sample_by_level(chances[asked], uniforms, self._choices, ids, weights, drawn)
+            actions[asked] = drawn
+        return actions
+
+    def _check_shapes(self) -> None:
+        features, actions = self.interface.observation_size, self.interface.actions
+        try:
+            rated = self.rate(np.zeros((1, features), np.float32), np.ones((1, actions), bool))
+        except Exception:
+            rated = None
+        if rated is None or rated.shape != (1, actions):
+            raise InputError(
+                f"{self.path} doesn't match its description: it should take {features} numbers "
+                f"and rate {actions} action ids"
+            )
+
+    def _check_rules(self, rules: Ruleset) -> None:
+        interface = self.description.interface
+        if id(rules) not in self._checked and is_whole(interface):
+            if not fits(interface, Ruleset(self.description.rules).record, rules.record):
+                raise InputError(
+                    f"the rules in {self.path} were made for the board and prices of "
+                    f"{self.description.rules.name}; export it again with rules={rules.config.name}"
+                )
+            self._checked.add(id(rules))
+
+
+def _format_of(path: Path) -> FileFormat:
+    for kind in FORMATS.values():
+        if path.suffix.lower() == kind.suffix:
+            return kind
+    raise InputError(f"{path} is neither a policy folder nor an exported .pt, .pt2 or .onnx file")

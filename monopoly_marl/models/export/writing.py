@@ -1,0 +1,54 @@
+"""From a policy to the bytes of a file."""
+
+import contextlib
+import copy
+import json
+import warnings
+
+import torch
+from torch import Tensor, nn
+
+from monopoly_marl.config.validation import plain
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.errors import InputError
+from monopoly_marl.models.export.description import describe, is_whole
+from monopoly_marl.models.export.formats import FORMATS
+from monopoly_marl.models.export.rules import TensorRules
+from monopoly_marl.models.policy import Policy
+
+
+class Standalone(nn.Module):
+    """The policy with, if it can be whole, its rules. Where a rule decides, its move scores 0."""
+
+    def __init__(self, policy: Policy, rules: Ruleset) -> None:
+        super().__init__()
+        self.policy, interface = policy, policy.interface.config
+        self.rules = TensorRules(interface, rules.record) if is_whole(interface) else None
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
+        mask = action_mask.bool()
+        if self.rules is None:
+            return self.policy(observation, mask)
+        left, is_ruled = self.rules(observation, mask)
+        return self.policy(observation, left).masked_fill(left & is_ruled[:, None], 0.0)
+
+
+def export_bytes(policy: Policy, rules: Ruleset, format: str) -> bytes:
+    policy = copy.deepcopy(policy).requires_grad_(False).eval()
+    for name in ("network", "rare_network") if format == "torchscript" else ():
+        # Compiling a network keeps its branches, where tracing would keep only the one taken.
+        with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+            if (network := getattr(policy, name)) is not None:
+                setattr(policy, name, torch.jit.script(network))
+    sizes = policy.interface.observation_size, policy.interface.actions
+    example = torch.zeros(3, sizes[0]), torch.ones(3, sizes[1], dtype=torch.bool)
+    text = json.dumps(plain(describe(policy, rules)))
+    try:
+        return FORMATS[format].write(Standalone(policy, rules).eval(), example, text)
+    except InputError:
+        raise
+    except Exception as error:  # the exporters raise many kinds, for what a user's network does
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"{policy.model.network['_target_']} can't be exported as {format}: {cause:.300}"
+        ) from None

@@ -1,0 +1,55 @@
+"""Ctrl-C, SIGTERM and SIGUSR1 (a scheduler's warning), as requests to stop cleanly."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator
+
+STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
+
+
+class Stopped(KeyboardInterrupt):
+    def __init__(self, number: int) -> None:
+        super().__init__(number)
+        self.number = number
+
+
+@contextlib.contextmanager
+def stop_at_once() -> Iterator[None]:
+    """A signal raises `Stopped`, so that every `finally` on the way out still runs."""
+
+    def stop(number: int, frame: object) -> None:
+        raise Stopped(number)
+
+    with handling(STOPS, stop):
+        yield
+
+
+@contextlib.contextmanager
+def stop_requests() -> Iterator[list[int]]:
+    """Gives a list that the signals received are added to. A second Ctrl-C stops at once."""
+    received: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        if number == signal.SIGINT and number in received:
+            raise Stopped(number)
+        received.append(number)
+
+    with handling(STOPS, note):
+        yield received
+
+
+@contextlib.contextmanager
+def handling(
+    numbers: tuple[int, ...], handler: Callable[[int, object], None] | None = None
+) -> Iterator[None]:
+    """Set a handler, or with none only put back those that were there: Ray sets its own."""
+    in_main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.getsignal(number) for number in numbers if in_main}
+    for number in before if handler else ():
+        signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        for number, earlier in before.items():
+            signal.signal(number, earlier)

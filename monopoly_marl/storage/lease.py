@@ -1,0 +1,125 @@
+"""One run at a time in a folder, on any storage, with no lock for a dead run to leave behind.
+
+File locks won't do: S3 has none, Lustre often has none between nodes, and NFS keeps a dead node's
+for minutes. So the holder of the highest-numbered file in .lease/ has the folder, and keeps
+rewriting that file. One that stops changing is succeeded by creating the next number, which only
+one contender can do. A holder that was only paused learns from `check` that it must not write.
+"""
+
+import contextlib
+import json
+import os
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from monopoly_marl.errors import InputError
+from monopoly_marl.storage.folders import Folder
+
+BEAT_SECONDS = 2.0
+SILENCE_SECONDS = 12.0  # after which a holder on another machine counts as dead
+
+
+class Lease:
+    def __init__(self, folder: Folder) -> None:
+        self.folder, self._beats = folder, 0
+        self._holder = {
+            "id": secrets.token_hex(8),
+            "host": socket.gethostname(),
+            "machine": _machine(),
+            "pid": os.getpid(),
+            "born": psutil.Process().create_time(),
+        }
+        earlier = self._numbers()
+        self._number = max(earlier, default=0) + 1
+        if earlier and self._is_alive(_name(max(earlier))):
+            raise self._refusal()
+        if not folder.create(_name(self._number), self._next_beat()):
+            raise self._refusal()
+        for number in earlier:
+            folder.delete(_name(number))
+
+    def check(self) -> None:
+        """Call before writing anything that a successor would need."""
+        if not self._is_ours() or self.folder.read(_name(self._number + 1)) is not None:
+            raise InputError(f"another run has taken over {self.folder}, so this one stops")
+
+    def beat(self, until: threading.Event) -> None:
+        while not until.wait(BEAT_SECONDS):
+            with contextlib.suppress(OSError, InputError):  # the next beat may get through
+                self.check()
+                self.folder.overwrite(_name(self._number), self._next_beat())
+
+    def release(self) -> None:
+        with contextlib.suppress(OSError, InputError):
+            if self._is_ours():
+                self.folder.delete(_name(self._number))
+
+    def _is_ours(self) -> bool:
+        return str(self._holder["id"]).encode() in (self.folder.read(_name(self._number)) or b"")
+
+    def _next_beat(self) -> bytes:
+        self._beats += 1
+        return json.dumps(self._holder | {"beat": self._beats}).encode()
+
+    def _numbers(self) -> list[int]:
+        return [int(name) for name in self.folder.names(".lease") if name.isdecimal()]
+
+    def _is_alive(self, name: str) -> bool:
+        first = self.folder.read(name)
+        with contextlib.suppress(ValueError, LookupError, TypeError):
+            holder = json.loads(first or b"")
+            if holder["machine"] == self._holder["machine"]:
+                return _is_running(holder["pid"], holder["born"])
+        deadline = time.monotonic() + SILENCE_SECONDS
+        while (now := self.folder.read(name)) == first and now and time.monotonic() < deadline:
+            time.sleep(BEAT_SECONDS / 4)
+        return now is not None and now != first
+
+    def _refusal(self) -> InputError:
+        return InputError(f"another run is using {self.folder}; stop it, or set out=")
+
+
+@contextlib.contextmanager
+def leased(folder: Folder) -> Iterator[Lease]:
+    """Make the folder and hold it. If nothing is written to a new one, it is removed again."""
+    is_new = not os.path.lexists(folder.path)
+    folder.make()
+    lease, released = Lease(folder), threading.Event()
+    beating = threading.Thread(target=lease.beat, args=(released,), daemon=True)
+    beating.start()
+    try:
+        yield lease
+    finally:
+        released.set()
+        beating.join()
+        lease.release()
+        if is_new:
+            with contextlib.suppress(OSError):
+                folder.path.rmdir()
+
+
+def _name(number: int) -> str:
+    return f".lease/{number}"
+
+
+def _machine() -> str:
+    """Equal for two processes only if each can look the other up by its id."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{socket.gethostname()} {boot} {Path('/proc/self/ns/pid').readlink()}"
+    except OSError:
+        return socket.gethostname()
+
+
+def _is_running(pid: int, born: float) -> bool:
+    try:
+        process = psutil.Process(pid)
+        return abs(process.create_time() - born) < 2 and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

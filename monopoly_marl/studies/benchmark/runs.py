@@ -1,0 +1,84 @@
+"""A benchmark's training runs: one for each learner and seed, each in a process of its own."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from monopoly_marl.config.benchmark import BenchmarkConfig, LearnerConfig
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.config.validation import plain
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import read_yaml
+from monopoly_marl.storage.folders import Folder, open_folder
+from monopoly_marl.training.run_folder import RunFolder, essentials
+from monopoly_marl.training.side_by_side import in_one_process
+from monopoly_marl.training.tracking import Metrics, read_metrics
+
+
+@dataclass(frozen=True)
+class FinishedRun:
+    address: str
+    config: dict[str, Any]
+    result: dict[str, Any]
+    metrics: list[Metrics]
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    runs: list[FinishedRun]
+
+    @property
+    def kind(self) -> str:
+        config = self.runs[0].config
+        return f"{config['algorithm']['name']} {config['hybrid']['name']}"
+
+    def differs_only_in_hybrid(self, other: "Learner") -> bool:
+        ours, theirs = (essentials(each.runs[0].config) for each in (self, other))
+        changed = {key.split(".")[0] for key in ours | theirs if ours.get(key) != theirs.get(key)}
+        return changed - {"seed"} == {"hybrid"}
+
+
+def plan_runs(config: BenchmarkConfig, learner: LearnerConfig, out: Folder) -> list[TrainConfig]:
+    if learner.train is None:
+        return []
+    budget: dict[str, Any] = {"cpu_minutes": config.minutes, "minutes": None, "samples": None}
+    return [
+        in_one_process(
+            replace(learner.train, seed=seed, games=None, **budget),
+            config.resources,
+            config.wandb,
+            out,
+            f"runs/{learner.name}/seed_{seed}",
+        )
+        for seed in range(config.seed, config.seed + config.seeds)
+    ]
+
+
+def is_finished(config: TrainConfig) -> bool:
+    """A folder that holds some other run, or a longer one, is refused before any training."""
+    folder = RunFolder(config)
+    folder.storage.pull(skip=("snapshots/", "wandb/", "policy/", "checkpoint"))
+    if not folder.config_file.exists():
+        return False
+    earlier = read_yaml(folder.config_file)
+    folder.check_config(earlier)
+    if earlier["cpu_minutes"] != plain(config)["cpu_minutes"]:
+        raise InputError(
+            f"{folder} was given minutes={earlier['cpu_minutes']:g}, and its schedules followed "
+            "that; for another budget, set out= to a new folder"
+        )
+    return folder.result.exists()
+
+
+def read_run(address: str) -> FinishedRun:
+    folder = open_folder(address)
+    folder.pull(skip=("snapshots/", "wandb/", "policy/", "checkpoint"))
+    try:
+        result = json.loads((folder.path / "result.json").read_bytes())
+    except (OSError, ValueError):
+        raise InputError(
+            f"{address} is not a finished run: it has no readable result.json"
+        ) from None
+    config = read_yaml(folder.path / "config.yaml")
+    return FinishedRun(address, config, result, read_metrics(folder.path / "metrics.jsonl"))

@@ -1,0 +1,135 @@
+"""RLlib's learners, with schedules that follow the budget and a state that needs no pickle."""
+
+from typing import Any, ClassVar
+
+import torch
+from ray.rllib.algorithms.dqn.torch.dqn_torch_learner import DQNTorchLearner
+from ray.rllib.algorithms.ppo.torch.ppo_torch_learner import PPOTorchLearner
+from ray.rllib.core.columns import Columns
+from ray.rllib.core.learner.torch.torch_learner import TorchLearner
+from ray.rllib.utils.schedules.scheduler import Scheduler
+from torch import Tensor
+
+from monopoly_marl.models.policy import Policy
+from monopoly_marl.training.modules import MODULE_ID
+
+Tensors = dict[str, Tensor]
+
+
+class Learner(TorchLearner):
+    """Adam keeps its moments by parameter, so the two networks of `hybrid=learned` share none."""
+
+    # RLlib's names for what it measures, and the names that they are logged under.
+    LOGGED: ClassVar[dict[str, str]]
+
+    def build(self) -> None:
+        self.config.env_config["job"].settle_in(learning=True)
+        super().build()
+
+    @property
+    def policy(self) -> Policy:
+        return self.module[MODULE_ID].unwrapped().policy
+
+    def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
+        """No schedule is registered, so nothing but `set_schedule` changes the learning rate."""
+        params = list(self.policy.parameters())
+        optimizer = torch.optim.Adam(params, lr=config.lr, eps=1e-5, fused=True)
+        self.register_optimizer(module_id=module_id, optimizer=optimizer, params=params)
+
+    def compute_gradients(self, loss_per_module: dict[str, Tensor], **kwargs: Any) -> Any:
+        """A network that had no row of the batch has no gradient, and takes no step."""
+        gradients = super().compute_gradients(loss_per_module, **kwargs)
+        return {key: gradient for key, gradient in gradients.items() if gradient is not None}
+
+    def set_schedule(self, schedule: dict[str, float]) -> None:
+        self._set_optimizer_lr(self.get_optimizer(MODULE_ID), schedule["lr"])
+
+    def weights(self) -> Tensors:
+        return _copies(self.policy.state_dict())
+
+    def optimizer_state(self) -> Tensors:
+        """Adam's moments and step counts, named as "exp_avg/network.body.0.weight"."""
+        state = self.get_optimizer(MODULE_ID).state
+        return _copies({
+            f"{moment}/{name}": value
+            for name, parameter in self.policy.named_parameters()
+            for moment, value in state.get(parameter, {}).items()
+        })  # fmt: skip
+
+    def restore(self, weights: Tensors, optimizer_state: Tensors) -> None:
+        self.policy.load_state_dict(weights)
+        parameters = dict(self.policy.named_parameters())
+        state = self.get_optimizer(MODULE_ID).state
+        for key, value in optimizer_state.items():
+            moment, _, name = key.partition("/")
+            state[parameters[name]][moment] = value.to(self._device, copy=True)
+
+
+class PPOLearner(Learner, PPOTorchLearner):
+    LOGGED: ClassVar = {
+        "policy_loss": "loss/policy",
+        "vf_loss": "loss/value",
+        "total_loss": "loss/total",
+        "entropy": "ppo/entropy",
+        "approximate_kl": "ppo/kl",
+        "clip_fraction": "ppo/clip_fraction",
+        "vf_explained_var": "ppo/explained_variance",
+    }
+
+    def set_schedule(self, schedule: dict[str, float]) -> None:
+        super().set_schedule(schedule)
+        self.entropy_coeff_schedulers_per_module[MODULE_ID] = Scheduler(
+            schedule["entropy_bonus"], framework=self.framework, device=self._device
+        )
+
+    def compute_loss_for_module(
+        self, *, module_id: str, config: Any, batch: dict[str, Any], fwd_out: dict[str, Any]
+    ) -> Tensor:
+        """RLlib's loss. Its exact KL needs whole distributions; this estimate needs none."""
+        log_ratio = fwd_out[Columns.ACTION_DIST_INPUTS][0].detach() - batch[Columns.ACTION_LOGP]
+        if Columns.LOSS_MASK in batch:  # the stock path pads each episode with a step
+            log_ratio = log_ratio[batch[Columns.LOSS_MASK]]
+        change = log_ratio.expm1()
+        drift = {
+            "approximate_kl": (change - log_ratio).mean(),  # Schulman 2020's k3
+            "clip_fraction": (change.abs() > config.clip_param).float().mean(),
+        }
+        self.metrics.log_dict(drift, key=module_id, window=1)
+        return super().compute_loss_for_module(
+            module_id=module_id, config=config, batch=batch, fwd_out=fwd_out
+        )
+
+
+class DQNLearner(Learner, DQNTorchLearner):
+    LOGGED: ClassVar = {
+        "total_loss": "loss/total",
+        "qf_mean": "dqn/q_mean",
+        "qf_max": "dqn/q_max",
+        "td_error_mean": "dqn/td_error",
+    }
+    _TARGET = "target/"
+
+    @property
+    def target(self) -> Policy:
+        return self.module[MODULE_ID].unwrapped().target
+
+    def copy_to_target(self) -> None:
+        self.target.load_state_dict(self.policy.state_dict())
+
+    def after_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
+        """RLlib would copy to the target here, by a clock that starts again at each resume."""
+        TorchLearner.after_gradient_based_update(self, timesteps=timesteps)
+
+    def optimizer_state(self) -> Tensors:
+        return super().optimizer_state() | _copies(self.target.state_dict(prefix=self._TARGET))
+
+    def restore(self, weights: Tensors, optimizer_state: Tensors) -> None:
+        adam = {k: v for k, v in optimizer_state.items() if not k.startswith(self._TARGET)}
+        super().restore(weights, adam)
+        self.target.load_state_dict(
+            {name: optimizer_state.get(self._TARGET + name, weights[name]) for name in weights}
+        )
+
+
+def _copies(tensors: Tensors) -> Tensors:
+    return {name: value.to("cpu", copy=True) for name, value in tensors.items()}

@@ -1,0 +1,52 @@
+"""Runs that share a machine or a cluster with others, in a benchmark or a sweep."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rich.console import Console
+
+from monopoly_marl.config.resources import ResourcesConfig
+from monopoly_marl.config.train import TrainConfig, WandbConfig
+from monopoly_marl.storage.folders import Folder
+from monopoly_marl.training.run_folder import RunFolder
+
+
+def in_one_process(
+    config: TrainConfig, each: ResourcesConfig, wandb: WandbConfig, out: Folder, name: str
+) -> TrainConfig:
+    """The run kept at `name` under `out`, sampling and learning in turn. No core then idles."""
+    resources = replace(
+        config.resources,
+        address=None,
+        runners=0,
+        gpus_per_runner=0,
+        envs_per_runner=each.envs_per_runner or config.resources.envs_per_runner,
+        learners=1,
+        learner_threads=each.learner_threads or 1,
+        gpus_per_learner=each.gpus_per_learner,
+    )
+    grouped = replace(
+        wandb, group=wandb.group or Path(out.below("")).name, run_name=name.partition("/")[2]
+    )
+    return replace(config, resources=resources, wandb=grouped, out=out.below(name))
+
+
+def rehearse_all(configs: Sequence[TrainConfig]) -> None:
+    """Find a user's mistakes, and compile the kernels, once and before Ray starts."""
+    from monopoly_marl.training.start import fresh_policy, rehearse
+
+    for config in configs:
+        if config.seed == configs[0].seed:
+            rehearse(config, fresh_policy(config))
+
+
+def train_quietly(config: TrainConfig) -> float:
+    """Train to the end, from wherever the run had got to. Gives its closing win rate."""
+    from monopoly_marl.training.run import Run
+
+    folder = RunFolder(config)
+    with folder.claimed():
+        run = Run(folder, Console(quiet=True))
+        run.train()
+        return run.report().players[0].win_rate

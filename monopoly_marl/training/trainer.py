@@ -1,0 +1,130 @@
+"""What every algorithm and sampler shares: its RLlib config, and its face to the training loop."""
+
+import logging
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+from ray.exceptions import RayActorError, RayTaskError
+from ray.rllib.algorithms import Algorithm, AlgorithmConfig
+from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
+
+from monopoly_marl.errors import InputError
+from monopoly_marl.training.job import Job
+from monopoly_marl.training.learners import Learner, Tensors
+from monopoly_marl.training.modules import MODULE_ID
+from monopoly_marl.training.progress import Progress
+from monopoly_marl.training.replay import Columns
+from monopoly_marl.training.tally import Tally
+
+T = TypeVar("T")
+
+# It logs a traceback for each runner that is lost. The run says so in a line.
+logging.getLogger("ray.rllib.utils.actor_manager").setLevel(logging.CRITICAL)
+
+
+class Trainer(Algorithm):
+    LEARNER: ClassVar[type[Learner]]
+    MODULE: ClassVar[type]
+    _learner_seconds: float | None = None
+
+    @classmethod
+    def rllib_config(cls, job: Job) -> AlgorithmConfig:
+        algorithm, resources = job.config.algorithm, job.config.resources
+        module = RLModuleSpec(cls.MODULE, model_config={"train": job.config})
+        return (
+            cls.get_default_config()
+            .environment(env_config={"job": job}, disable_env_checking=True)
+            .env_runners(num_env_runners=job.runners, sample_timeout_s=None)
+            .env_runners(num_gpus_per_env_runner=resources.gpus_per_runner)
+            .fault_tolerance(restart_failed_env_runners=False)
+            .multi_agent(policies={MODULE_ID}, policy_mapping_fn=lambda *args, **kwargs: MODULE_ID)
+            .rl_module(rl_module_spec=module)
+            .learners(learner_class=cls.LEARNER, num_learners=job.remote_learners)
+            .learners(num_cpus_per_learner=job.learner_threads)
+            .learners(num_gpus_per_learner=resources.gpus_per_learner)
+            .framework(torch_ddp_kwargs={"find_unused_parameters": True})
+            .training(lr=algorithm.lr, gamma=algorithm.gamma)
+            .training(grad_clip=algorithm.max_grad_norm, grad_clip_by="global_norm")
+            .reporting(log_gradients=False, min_time_s_per_iteration=None)
+            .reporting(min_sample_timesteps_per_iteration=0)
+            .debugging(seed=(job.config.seed + job.first_iteration) % 2**31, log_sys_usage=False)
+        )
+
+    @property
+    def job(self) -> Job:
+        return self.config.env_config["job"]
+
+    def iterate(self, progress: Progress) -> tuple[Tally, dict[str, float]]:
+        """Sample a batch and learn from it. Gives a tally of the batch, and the losses."""
+        self.progress, self.tally, self.losses = progress, Counter[str](), dict[str, float]()
+        schedule = self.schedule = self.schedule_at(progress.fraction(self.job.config))
+        try:
+            self.on_learners(lambda learner: learner.set_schedule(schedule))
+            self.train()
+        except RayTaskError as error:
+            raise error.cause if isinstance(error.cause, InputError) else error from None
+        except RayActorError:
+            raise InputError(
+                "a learner was lost; the same command resumes from the last checkpoint"
+            ) from None
+        name = self.job.config.algorithm.name
+        return self.tally, self.losses | {f"{name}/{key}": value for key, value in schedule.items()}
+
+    def schedule_at(self, done: float) -> dict[str, float]:
+        """What changes with the fraction of the budget used."""
+        algorithm = self.job.config.algorithm
+        return {"lr": algorithm.lr * (1 - done * (1 - algorithm.lr_decay_to))}
+
+    def learn(self, columns: Columns, minibatch: int, rare: bool, epochs: int = 1) -> None:
+        """Pass over a batch. Several learners share each minibatch, and average their gradients."""
+        batch, learners = SampleBatch(columns), max(1, self.job.remote_learners)
+        results = self.learner_group.update(
+            batch=MultiAgentBatch({MODULE_ID: batch}, len(batch)),
+            num_epochs=epochs,
+            minibatch_size=max(1, min(minibatch, len(batch)) // learners),
+            shuffle_batch_per_epoch=True,
+        )
+        self.note_losses(results[0].get(MODULE_ID, {}), "rare_" if rare else "")
+
+    def note_losses(self, measured: dict[str, Any], prefix: str = "") -> None:
+        for key, name in self.LEARNER.LOGGED.items():
+            if (value := measured.get(key)) is not None:
+                number = value.peek() if hasattr(value, "peek") else value
+                self.losses[prefix + name] = float(number)
+
+    def cpu_seconds_elsewhere(self) -> float:
+        """Since the last call, in a cluster's actors: the driver can't see those for itself."""
+        if self.job.config.resources.address is None:
+            return 0.0
+        clocks = self.on_learners(lambda _: time.process_time()) if self.job.remote_learners else []
+        before, self._learner_seconds = self._learner_seconds, sum(clocks)
+        learning = 0 if before is None else sum(clocks) - before
+        return learning + self.tally["cpu_microseconds"] / 1e6
+
+    def restore_learners(self, weights: Tensors, optimizer_state: Tensors) -> None:
+        self.on_learners(lambda learner: learner.restore(weights, optimizer_state))
+
+    def weights(self) -> Tensors:
+        return self.on_learner(Learner.weights)
+
+    def optimizer_state(self) -> Tensors:
+        return self.on_learner(lambda learner: learner.optimizer_state())
+
+    def on_learner(self, function: Callable[[Any], T]) -> T:
+        """They all hold the same, so the first answers for them."""
+        return self.on_learners(function, remote_actor_ids=[0])[0]
+
+    def on_learners(self, function: Callable[[Any], T], **which: Any) -> list[T]:
+        replies = self.learner_group.foreach_learner(function, healthy_only=False, **which)
+        for reply in replies:
+            if not reply.ok:
+                raise reply.get()
+        return [reply.get() for reply in replies]
+
+    def _setup_logdir(self) -> None:
+        """Nothing is logged there, and the default leaves a folder in ~/ray_results every run."""
+        self._logdir = tempfile.gettempdir()
