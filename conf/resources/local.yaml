@@ -1,6 +1,7 @@
 # This machine. Ray starts by itself, on loopback only.
 name: local
 address: null           # of a running Ray cluster to join: HOST:PORT, or auto
+nodes: 1                # of that cluster, to wait for
 runners: null           # rollout actors; 0: none. null: half the cores, up to 8; on a cluster, its
                         # free cores, up to one for every 256 samples of a batch
 envs_per_runner: null   # games played at once; null: one for every 16 samples of a runner's share

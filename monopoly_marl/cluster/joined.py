@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from monopoly_marl.cluster.local import confine_ray
+from monopoly_marl.config.resources import ResourcesConfig
 from monopoly_marl.errors import InputError
 from monopoly_marl.signals import handling
 
@@ -18,13 +19,13 @@ Bundle = dict[str, float]  # what one actor needs, as {"CPU": 1, "GPU": 0.5}
 
 
 @contextlib.contextmanager
-def joined_ray(address: str) -> Iterator[None]:
+def joined_ray(resources: ResourcesConfig) -> Iterator[None]:
     """This machine must be one of the cluster's nodes."""
     confine_ray()
     import ray
     from ray.exceptions import AuthenticationError
 
-    address = _find_head() if address == "auto" else address
+    address = _find_head() if resources.address == "auto" else str(resources.address)
     own = address_towards(address)
     try:
         with handling((signal.SIGTERM,)):
@@ -40,6 +41,7 @@ def joined_ray(address: str) -> Iterator[None]:
                     f"cannot join the Ray cluster at {address} from {own}, which must be one of "
                     f"its nodes: {str(error).splitlines()[0]}"
                 ) from None
+        _wait_for_nodes(resources.nodes, resources.wait_seconds)
         yield
     finally:
         ray.shutdown()
@@ -117,6 +119,19 @@ def _lack(bundles: Sequence[Bundle], waited: float) -> InputError:
         f"seconds (resources.wait_seconds) the cluster has {amounts(ray.available_resources())} "
         f"free, of {amounts(ray.cluster_resources())}"
     )
+
+
+def _wait_for_nodes(count: int, wait_seconds: float) -> None:
+    import ray
+
+    deadline = time.monotonic() + wait_seconds
+    while (alive := sum(node["Alive"] for node in ray.nodes())) < count:
+        if time.monotonic() > deadline:
+            raise InputError(
+                f"resources.nodes is {count}, but after {wait_seconds:g} seconds "
+                f"(resources.wait_seconds) the cluster has {alive}"
+            )
+        time.sleep(0.5)
 
 
 def _find_head() -> str:

@@ -26,7 +26,7 @@ def open_pool(resources: ResourcesConfig, parallel: int | None, most: int) -> It
     """Start or join Ray. Gives how many pieces to run at once: `parallel`, or all that fit."""
     bundle = bundle_of(resources)
     if resources.address is not None:
-        with joined_ray(resources.address):
+        with joined_ray(resources):
             require([bundle], resources.wait_seconds)
             if bundle["GPU"]:
                 check_cluster_gpus(bundle["GPU"])

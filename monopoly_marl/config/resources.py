@@ -11,6 +11,7 @@ from monopoly_marl.config.validation import Count, Positive, Real, Whole, schema
 class ResourcesConfig:
     name: str
     address: str | None
+    nodes: Count
     runners: Whole | None
     envs_per_runner: Annotated[Count, Field(le=2**16)] | None
     gpus_per_runner: Annotated[Real, Field(le=1)]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 from platformdirs import user_cache_path
 
 from monopoly_marl.errors import InputError
@@ -51,6 +51,14 @@ def _cache_folder() -> Path:
 CACHE = _cache_folder()
 
 
+class Locator(caching.UserProvidedCacheLocator):
+    """Numba's own goes by the source's path, so each copy that `launch` makes would compile."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return Path(py_file).parent.name
+
+
 class _Announcer(event.Listener):
     """Says why the first run is slow, once, when a kernel turns out not to be in the cache."""
 
@@ -87,7 +95,9 @@ def large_kernel(function: F) -> F:
 
 
 def _compile(function: F, inline: bool) -> F:
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+    ours = {"CACHE_DIR": str(CACHE), "CACHE_LOCATOR_CLASSES": f"{__name__}.Locator"}
+    theirs = {name: getattr(numba.config, name) for name in ours}
+    vars(numba.config).update(ours)
     try:
         return numba.njit(
             function,
@@ -98,4 +108,4 @@ def _compile(function: F, inline: bool) -> F:
             _nrt=False,
         )
     finally:
-        numba.config.CACHE_DIR = theirs
+        vars(numba.config).update(theirs)

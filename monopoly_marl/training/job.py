@@ -79,7 +79,7 @@ def running_job(config: TrainConfig, first_iteration: int) -> Iterator[Job]:
         return
     threads = wanted.learner_threads or min(max(1, count_cores() // 2), _MOST_BY_DEFAULT)
     remote = Job(config, 0, threads, first_iteration).remote_learners
-    with joined_ray(wanted.address), own_cores(1 if remote else threads):
+    with joined_ray(wanted), own_cores(1 if remote else threads):
         runners = wanted.runners
         if runners is None:
             most = config.algorithm.batch // _LEAST_SHARE

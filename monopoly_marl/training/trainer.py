@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 # It logs a traceback for each runner that is lost. The run says so in a line.
 logging.getLogger("ray.rllib.utils.actor_manager").setLevel(logging.CRITICAL)
+logging.getLogger("ray.tune.trainable.trainable").setLevel(logging.WARNING)
 
 
 class Trainer(Algorithm):

@@ -30,7 +30,8 @@ def copy_package():
 
 def test_compiling_is_announced_once_and_an_edit_in_another_file_is_never_stale():
     state = copy_package() / "engine" / "state.py"
-    first, second = run(), run()
+    shutil.copytree("copy", "moved")
+    first, second = run(), run(PYTHONPATH="moved")
     assert first.stderr.count("Compiling") == 1
     assert (second.stdout, second.stderr) == (first.stdout, "")
     state.write_text(state.read_text().replace("MAX_SEATS = 10", "MAX_SEATS = 11"))

@@ -2,7 +2,7 @@
 
     python example.py
 
-example.json holds a real position. In play, `monopoly_v0.env()` gives these two arrays at each step,
+example.json holds a real position. In play, `monopoly_v0.env()` gives the two arrays at each step,
 or your own program builds them from the names in the description.
 """
 

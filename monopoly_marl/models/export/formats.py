@@ -132,7 +132,7 @@ def _digest(graph: bytes, text: str) -> str:
 
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
-    """TorchScript warns that it is deprecated, and the ONNX exporter of packages it can do without."""
+    """TorchScript warns that it is deprecated, and ONNX of packages that it doesn't need."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:

@@ -1,4 +1,4 @@
-"""An exported file as a player. Given the same ratings, it makes the moves that its policy would."""
+"""An exported file as a player. Given the same ratings, it makes its policy's own moves."""
 
 import json
 from pathlib import Path
