@@ -1,1 +1,1 @@
-"""The command line. A command's module has `load`, which checks its input quickly, and `run`."""
+"""The command line. A command's module has `load` and `run`; one that `launch` takes, `check`."""

@@ -17,8 +17,12 @@ def load(sources: Sources) -> AnalyzeConfig:
     return sources.load(AnalyzeConfig, "analyze")
 
 
+def check(config: AnalyzeConfig) -> None:
+    Ruleset(config.rules)
+
+
 def run(config: AnalyzeConfig) -> int:
-    Ruleset(config.rules)  # a bad board is refused before the folder is made
+    check(config)
     title = f"Where rolls end under {config.rules.name}, with {config.jail} stays in jail"
     with results_folder(config.out) as out, progress_bar("Rolling", config.rolls) as show:
         result = study_squares(config.rules, config.jail == "long", config.rolls, config.seed, show)

@@ -19,8 +19,13 @@ def load(sources: Sources) -> EvaluateConfig:
     return sources.load(EvaluateConfig, "evaluate")
 
 
-def run(config: EvaluateConfig) -> int:
+def check(config: EvaluateConfig) -> None:
     check_names(config.players)
+    Ruleset(config.rules)
+
+
+def run(config: EvaluateConfig) -> int:
+    check(config)
     rules = Ruleset(config.rules)
     with results_folder(config.out) as out, progress_bar("Playing", config.games) as show:
         entrants = load_entrants(config.players)

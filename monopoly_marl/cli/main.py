@@ -16,6 +16,10 @@ COMMANDS = {
     "train": "Train a policy. The same command again resumes.",
     "evaluate": "Play bots and policies at one table, and report their win rates.",
     "benchmark": "Train learners at equal compute, compare them, and write a report. It resumes.",
+    "sweep": "Search over any keys of train, and try the best on new seeds. It resumes.",
+    "launch": "Run train, sweep or another command on Slurm, Kubernetes or a Ray cluster.",
+    "check": "Report each node's devices, and time one real update of a train config.",
+    "node": "Be the head or a worker of a Ray cluster, until stopped.",
     "export": "Write a policy as TorchScript, torch.export or ONNX, and check the file.",
     "replay": "Play a game record, tell it in words, and give the position that it ends in.",
     "analyze": "Study the game: where rolls end, exactly and in real play.",
@@ -94,6 +98,7 @@ def _parser(name: str) -> argparse.ArgumentParser:
 
 def _describe_keys(name: str) -> str:
     """The commented YAML is the manual."""
+    name = "train" if name == "check" else name
     path = CONF / f"{name}.yaml"
     lines = []
     for entry in read_yaml(path).get("defaults", []):

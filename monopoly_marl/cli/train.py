@@ -16,11 +16,15 @@ def load(sources: Sources) -> TrainConfig:
     return sources.load(TrainConfig, "train")
 
 
-def run(config: TrainConfig) -> int:
-    # Whatever can be refused without waiting for torch.
+def check(config: TrainConfig) -> None:
+    """Whatever can be refused without waiting for torch."""
     check_names([*config.opponents.bots, *config.judges])
     load_reward(config.reward)
     Ruleset(config.rules)
+
+
+def run(config: TrainConfig) -> int:
+    check(config)
     folder = RunFolder(config)
     console = Console(highlight=False, markup=False, soft_wrap=True)
     with folder.claimed():

@@ -33,11 +33,15 @@ class Layers:
         self.defaults = selections(read_yaml(CONF / f"{command}.yaml").get("defaults", []))
         self.options = {group: option_names(group) for group in self.defaults}
         for path in folder.iterdir() if folder else ():
-            if path.name != "experiment" and (names := option_names(path.name, path.parent)):
+            if self._is_group(path.name) and (names := option_names(path.name, path.parent)):
                 self.options[path.name] = self.options.get(path.name, []) + names
         self.chosen: dict[str, str] = {}
         self.from_file: dict[str, Any] = {}
         self.values: dict[str, Any] = {}
+
+    def _is_group(self, name: str) -> bool:
+        """One of this command's, or a user's own. Those of other commands are left to them."""
+        return name in self.defaults or not (CONF / name).is_dir()
 
     def add_file(self, content: Mapping[str, Any]) -> None:
         for key, value in content.items():
@@ -53,7 +57,7 @@ class Layers:
             chosen = self._choose(key, value)
             self.values = merge({key: chosen} if chosen else {}, self.values)
         elif isinstance(value, Mapping) and isinstance(self.values.get(key), Mapping):
-            self.values[key] = merge(self.values[key], value, replace_plugins=False)
+            self.values[key] = merge(self.values[key], value, replace_wholes=False)
         else:
             self.values[key] = value
 

@@ -16,6 +16,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package. A checkout keeps it beside the package.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
+_WHOLE = ("space", "provider", "head", "worker")
+
 Choice = str | Path | Mapping[str, Any]
 
 
@@ -90,12 +92,17 @@ def read_option(group: str, choice: Choice, default: str) -> dict[str, Any]:
 
 
 def merge(
-    base: Mapping[str, Any], changes: Mapping[str, Any], replace_plugins: bool = True
+    base: Mapping[str, Any], changes: Mapping[str, Any], replace_wholes: bool = True
 ) -> dict[str, Any]:
-    """`changes` laid over `base`. A new `_target_` drops the old one's arguments, unless told."""
+    """`changes` laid over `base`.
+
+    Unless told not to, a new `_target_` drops the old one's arguments, and what only makes sense
+    whole, such as a sweep's space, takes the old one's place.
+    """
     replaced = "_target_" in changes and changes["_target_"] != base.get("_target_")
-    merged = {} if replaced and replace_plugins else dict(base)
+    merged = {} if replaced and replace_wholes else dict(base)
     for key, value in changes.items():
         both = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = merge(merged[key], value, replace_plugins) if both else value
+        both = both and not (replace_wholes and key in _WHOLE)
+        merged[key] = merge(merged[key], value, replace_wholes) if both else value
     return merged

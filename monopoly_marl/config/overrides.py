@@ -8,7 +8,7 @@ from hydra.errors import HydraException
 from monopoly_marl.errors import InputError
 
 # Hydra would read `out=2024` as a number, and refuses `~`, `=`, brackets and accents unless quoted.
-_PATH_KEYS = ("out", "init_from", "file", "policy", "results")
+_PATH_KEYS = ("out", "init_from", "file", "policy", "results", "address_file")
 
 
 def parse_override(word: str) -> dict[str, Any]:
@@ -17,6 +17,10 @@ def parse_override(word: str) -> dict[str, Any]:
     if not equals or not all(part.isidentifier() for part in key.split(".")):
         raise InputError(f"expected key=value, not {word!r}")
     value = _unquoted(text) if key in _PATH_KEYS and text != "null" else _value(text)
+    return nested(key, value)
+
+
+def nested(key: str, value: Any) -> dict[str, Any]:
     for part in reversed(key.split(".")):
         value = {part: value}
     return value

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import ceil, floor
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,10 @@ class Sheet:
             Column(header, justify="left" if place < self.labels else "right", overflow="fold")
             for place, header in enumerate(self.headers)
         )
-        table = Table(*columns, box=box.SIMPLE_HEAD)
+        table = Table(*columns, box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
         for row in self.rows:
             table.add_row(*map(Text, row))
-        return Group(Text(self.title, "bold"), table)
+        return Group(Text(self.title, "bold"), table, "")
 
     def latex(self) -> str:
         """It needs \\usepackage{booktabs}."""
@@ -55,6 +56,11 @@ class Sheet:
             r"\end{tabular}", r"\end{table}",
         ]  # fmt: skip
         return "\n".join(lines) + "\n"
+
+
+def span(low: float, high: float) -> str:
+    """An interval in percent, rounded outwards."""
+    return f"{floor(1000 * low) / 10} to {ceil(1000 * high) / 10}"
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:

@@ -49,6 +49,11 @@ class Run:
     def finished(self) -> bool:
         return self._done() == 1 and self.progress.evaluated_at == self.progress.samples
 
+    @property
+    def stage(self) -> int:
+        """The evaluations that the budget used so far has earned."""
+        return int(self._done() * self.config.evaluation.times)
+
     def train(self) -> None:
         """Use up the budget. If a signal comes first, save and raise `Stopped`."""
         if self.finished:
@@ -113,8 +118,8 @@ class Run:
                 raise Stopped(signals[0])
 
         config, progress = self.config, self.progress
-        clock, saved_at, stage = Stopwatch(progress), progress.seconds, self._stage()
-        while self._done() < 1 and self._stage() == stage:
+        clock, saved_at, stage = Stopwatch(progress), progress.seconds, self.stage
+        while self._done() < 1 and self.stage == stage:
             self._iterate(clock)
             heed_signals()
             if self._tracker.seconds_unlogged() >= config.log_seconds:
@@ -174,9 +179,6 @@ class Run:
 
     def _done(self) -> float:
         return self.progress.fraction(self.config)
-
-    def _stage(self) -> int:
-        return int(self._done() * self.config.evaluation.times)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Runs that share a machine or a cluster with others, in a benchmark or a sweep."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,17 +9,17 @@ from rich.console import Console
 
 from monopoly_marl.config.resources import ResourcesConfig
 from monopoly_marl.config.train import TrainConfig, WandbConfig
-from monopoly_marl.storage.folders import Folder
 from monopoly_marl.training.run_folder import RunFolder
 
 
 def in_one_process(
-    config: TrainConfig, each: ResourcesConfig, wandb: WandbConfig, out: Folder, name: str
+    config: TrainConfig, each: ResourcesConfig, wandb: WandbConfig, out: str, name: str
 ) -> TrainConfig:
     """The run kept at `name` under `out`, sampling and learning in turn. No core then idles."""
     resources = replace(
         config.resources,
         address=None,
+        nodes=1,
         runners=0,
         gpus_per_runner=0,
         envs_per_runner=each.envs_per_runner or config.resources.envs_per_runner,
@@ -26,10 +27,8 @@ def in_one_process(
         learner_threads=each.learner_threads or 1,
         gpus_per_learner=each.gpus_per_learner,
     )
-    grouped = replace(
-        wandb, group=wandb.group or Path(out.below("")).name, run_name=name.partition("/")[2]
-    )
-    return replace(config, resources=resources, wandb=grouped, out=out.below(name))
+    grouped = replace(wandb, group=wandb.group or Path(out).name, run_name=name.partition("/")[2])
+    return replace(config, resources=resources, wandb=grouped, out=f"{out.rstrip('/')}/{name}")
 
 
 def rehearse_all(configs: Sequence[TrainConfig]) -> None:
@@ -48,5 +47,7 @@ def train_quietly(config: TrainConfig) -> float:
     folder = RunFolder(config)
     with folder.claimed():
         run = Run(folder, Console(quiet=True))
+        if run.finished and folder.result.exists():
+            return json.loads(folder.result.read_bytes())["evaluation"]["players"][0]["win_rate"]
         run.train()
         return run.report().players[0].win_rate

@@ -121,3 +121,4 @@ def open_wandb(
         yield run
     finally:
         run.finish()
+        wandb.teardown()  # its service process, which Ray would otherwise kill from under it

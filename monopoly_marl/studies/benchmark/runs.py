@@ -48,7 +48,7 @@ def plan_runs(config: BenchmarkConfig, learner: LearnerConfig, out: Folder) -> l
             replace(learner.train, seed=seed, games=None, **budget),
             config.resources,
             config.wandb,
-            out,
+            out.below(""),
             f"runs/{learner.name}/seed_{seed}",
         )
         for seed in range(config.seed, config.seed + config.seeds)

@@ -1,12 +1,11 @@
 """A benchmark's figures, in words and columns."""
 
-from math import ceil, floor
 from statistics import fmean
 
 from monopoly_marl.config.benchmark import BenchmarkConfig
 from monopoly_marl.studies.benchmark.figures import Figures, Lead, Rate
 from monopoly_marl.studies.benchmark.runs import Learner
-from monopoly_marl.studies.sheets import Sheet
+from monopoly_marl.studies.sheets import Sheet, span
 
 _RATES = ["Learner", "Wins %", "95% interval", "Outright", "By seed", "Paper"]
 _LEADS = ["First", "Second", "Wins %", "Lead", "95% interval", "Paper"]
@@ -37,11 +36,6 @@ def make_sheets(config: BenchmarkConfig, figures: Figures, learners: list[Learne
         ),
     ]
     return [sheet for sheet in sheets if sheet.rows]
-
-
-def span(low: float, high: float) -> str:
-    """In percent, rounded outwards."""
-    return f"{floor(1000 * low) / 10} to {ceil(1000 * high) / 10}"
 
 
 def _rates(rates: list[Rate]) -> list[list[str]]:

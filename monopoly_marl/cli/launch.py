@@ -1,0 +1,79 @@
+"""`monopoly-marl launch`"""
+
+import hashlib
+import importlib
+import json
+import shlex
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from monopoly_marl.cli.results import results_folder
+from monopoly_marl.config.launch import LaunchConfig
+from monopoly_marl.config.sources import Sources
+from monopoly_marl.config.validation import plain, validate
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import user_path
+from monopoly_marl.storage.folders import is_remote
+
+
+def load(sources: Sources) -> LaunchConfig:
+    own, rest = sources.split("launch")
+    tree = own.compose("launch")
+    tree["command"] = tree["command"] or ("sweep" if rest.has("sweep") else "train")
+    if is_remote(tree["out"] or ""):  # as the same config would mean it without `launch`
+        tree |= {"results": tree["results"] or tree["out"], "out": None}
+    tree |= {"keys": {}, "options": sources.folder and str(sources.folder)}
+    config = validate(LaunchConfig, tree)
+    if config.fetch:
+        return config
+    command = importlib.import_module(f"monopoly_marl.cli.{config.command}")
+    launched = command.load(rest)
+    command.check(launched)
+    keys = plain(launched)
+    return validate(LaunchConfig, tree | {"keys": _one_run(keys) if config.check else keys})
+
+
+def run(config: LaunchConfig) -> int:
+    from monopoly_marl.cluster.launch.job import fetch_results, record_job, write_job
+
+    say = Console(highlight=False, markup=False, soft_wrap=True).print
+    if config.fetch:
+        if config.out is None:
+            raise InputError("name the job's folder, as in: launch fetch=true out=runs/my-job")
+        say(f"The results so far are in {fetch_results(user_path(config.out))}")
+        return 0
+
+    with results_folder(config.out or _default_folder(config)) as out:
+        launcher = write_job(config, out.path)
+        record_job(launcher, None)
+        job = launcher.submit() if config.submit else None
+        record_job(launcher, job)
+
+    say(f"Submitted job {job}, from {out}." if job else f"Wrote the job's files in {out}.")
+    commands = launcher.commands(job or "JOB")
+    commands["Fetch results"] = ["monopoly-marl", "launch", "fetch=true", f"out={out}"]
+    for name, words in commands.items():
+        if name != "Submit" or not job:
+            say(f"  {name + ':':15} {shlex.join(words)}")
+    is_spread = config.command in ("sweep", "benchmark") and config.cluster.nodes > 1
+    if is_spread and config.results is None and not launcher.shares_results:
+        say(f"warning: every node writes to {launcher.results}; unless they share it, set results=")
+    return 0
+
+
+def _one_run(keys: dict[str, Any]) -> dict[str, Any]:
+    """The training config that `check` tries: the command's own, or that of its first run."""
+    runs = [keys, keys.get("train"), *(each["train"] for each in keys.get("learners", ()))]
+    for found in runs:
+        if found and "algorithm" in found:
+            return found | {"resources": keys["resources"]}
+    raise InputError("check=true tries a training config, and this command has none")
+
+
+def _default_folder(config: LaunchConfig) -> str:
+    """The same command gives the same folder, so that launching it again resumes."""
+    text = json.dumps([config.keys, config.results], sort_keys=True)
+    name = f"{config.command}-{config.cluster.name}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+    return str(Path("runs", config.name.replace("/", "_") if config.name else name))

@@ -1,0 +1,29 @@
+"""`monopoly-marl sweep`"""
+
+from rich.console import Console
+
+from monopoly_marl.cli import train
+from monopoly_marl.cli.results import held_results
+from monopoly_marl.config.sweep import SweepConfig, load_sweep
+
+load = load_sweep
+
+
+def check(config: SweepConfig) -> None:
+    train.check(config.train)
+
+
+def run(config: SweepConfig) -> int:
+    check(config)
+    console = Console(highlight=False, markup=False)
+    with held_results(config.out, skip=("trials/", "finals/", "tune/", "wandb/")) as out:
+        from monopoly_marl.studies.sweep.report import write_report
+        from monopoly_marl.studies.sweep.study import run_sweep
+
+        trials, finalists = run_sweep(config, out, lambda text: console.print(text, soft_wrap=True))
+        sheets = write_report(config, trials, finalists, out)
+
+    console.print("", *(sheet.for_terminal() for sheet in sheets))
+    console.print(f"Plots in {out}. To train the best:", soft_wrap=True)
+    console.print(f"  monopoly-marl train --config {out}/best.yaml", soft_wrap=True)
+    return 0

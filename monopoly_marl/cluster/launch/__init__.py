@@ -1,0 +1,1 @@
+"""From a config to a job on a cluster. `job` freezes it; there is a launcher for each cluster."""

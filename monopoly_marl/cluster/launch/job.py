@@ -1,0 +1,127 @@
+"""Writing a job's files, and bringing its results home."""
+
+import copy
+import hashlib
+import io
+import json
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from monopoly_marl.cluster.launch.freeze import freeze
+from monopoly_marl.cluster.launch.kuberay import KubeRay
+from monopoly_marl.cluster.launch.launcher import Launcher
+from monopoly_marl.cluster.launch.ray_job import RayJob
+from monopoly_marl.cluster.launch.ray_vm import RayVM
+from monopoly_marl.cluster.launch.slurm import Slurm
+from monopoly_marl.config.launch import LaunchConfig
+from monopoly_marl.config.validation import plain, validate
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import write_json, write_whole
+from monopoly_marl.storage.folders import is_remote, open_folder
+
+_LAUNCHERS: dict[str, type[Launcher[Any]]] = {
+    "slurm": Slurm,
+    "kuberay": KubeRay,
+    "ray_vm": RayVM,
+    "ray_job": RayJob,
+}
+_SECRETS = ("WANDB_API_KEY", "RAY_AUTH_TOKEN", "AWS_SECRET_ACCESS_KEY")
+_WAIT_SECONDS = 900.0  # for nodes that are still booting, or pulling an image
+
+
+def write_job(config: LaunchConfig, folder: Path) -> Launcher[Any]:
+    """The frozen copy is named by its contents, so launching again never changes a queued job's."""
+    _refuse_secrets(config)
+    launcher = _LAUNCHERS[config.cluster.name](config, folder)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        code = Path(scratch) / "code"
+        freeze(config, _keys_there(config, launcher.results), code)
+        for name, text in launcher.files_in_code().items():
+            (code / name).write_text(text)
+        launcher.code = f"code-{_digest(code)}"
+        if not (folder / launcher.code).exists():
+            code.rename(folder / launcher.code)
+    for name, text in launcher.files().items():
+        write_whole(folder / name, text.encode())
+    return launcher
+
+
+def record_job(launcher: Launcher[Any], job: str | None) -> None:
+    record = {"format": "monopoly-marl launch", "version": 1, "job": job, "code": launcher.code}
+    record |= {"results": launcher.results, "config": plain(launcher.config)}
+    write_json(launcher.folder / "result.json", record)
+
+
+def fetch_results(folder: Path) -> Path:
+    """Of the job last launched from a folder, as they are now."""
+    try:
+        record = json.loads((folder / "result.json").read_bytes())
+        config, code = validate(LaunchConfig, record["config"]), record["code"]
+    except (OSError, ValueError, LookupError, TypeError):
+        raise InputError(f"no job was launched from {folder}; name its folder with out=") from None
+    launcher = _LAUNCHERS[config.cluster.name](config, folder, code)
+    target = folder / launcher.kept_as
+    if is_remote(launcher.results):
+        stored = open_folder(launcher.results)
+        stored.pull()
+        shutil.copytree(stored.path, target, dirs_exist_ok=True)
+    elif (data := launcher.packed_results()) is not None:
+        with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+            files = [e for e in archive if e.isfile() and ".lease" not in Path(e.name).parts]
+            archive.extractall(target, files, filter="data")
+    if not target.is_dir() or not any(target.iterdir()):
+        raise InputError(f"the job has written no results yet, at {launcher.results}")
+    return target
+
+
+def _keys_there(config: LaunchConfig, results: str) -> dict[str, Any]:
+    """The command's config, changed only in where it runs and where it writes."""
+    keys, cluster = copy.deepcopy(config.keys) | {"out": results}, config.cluster
+    keys.pop("options", None)
+    if (resources := keys.get("resources")) is not None:
+        waits = max(resources["wait_seconds"], _WAIT_SECONDS)
+        resources |= {"address": "auto", "nodes": cluster.nodes, "wait_seconds": waits}
+        if cluster.gpus and not resources["gpus_per_learner"] and not resources["gpus_per_runner"]:
+            resources["gpus_per_learner"] = 1.0
+        _check_room(resources, cluster)
+    return keys
+
+
+def _check_room(resources: dict[str, Any], cluster: Any) -> None:
+    """Now, rather than after hours in a queue."""
+    runners, learners = resources["runners"] or 0, resources["learners"]
+    needs = {
+        "gpus": learners * resources["gpus_per_learner"]
+        + max(1, runners) * resources["gpus_per_runner"],
+        "cpus": runners + learners * (resources["learner_threads"] or 1),
+    }
+    for kind, needed in needs.items() if hasattr(cluster, "cpus") else ():
+        if needed > (total := cluster.nodes * getattr(cluster, kind)):
+            raise InputError(
+                f"resources asks for {needed:g} {kind[:3].upper()}s, but cluster.nodes times "
+                f"cluster.{kind} is {total}"
+            )
+
+
+def _refuse_secrets(config: LaunchConfig) -> None:
+    text = json.dumps(plain(config))
+    for name in _SECRETS:
+        value = os.environ.get(name, "")
+        if re.search(rf"{name}=(\\\"|')?\w", text) or (len(value) > 15 and value in text):
+            raise InputError(
+                f"the config holds a value for {name}, which would be written to the job's files; "
+                "export it before launching, or on Kubernetes use cluster.secret"
+            )
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        digest.update(str(path.relative_to(folder)).encode())
+        digest.update(path.read_bytes() if path.is_file() else b"")
+    return digest.hexdigest()[:10]

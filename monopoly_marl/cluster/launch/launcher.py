@@ -1,0 +1,134 @@
+"""What the launchers share: a job's names, its templates, and running another program."""
+
+import functools
+import hashlib
+import io
+import json
+import re
+import shlex
+import subprocess
+import tarfile
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import jinja2
+
+from monopoly_marl.config.launch import LaunchConfig
+from monopoly_marl.errors import InputError
+from monopoly_marl.version import PACKAGE
+
+C = TypeVar("C")
+# Status 1 means only that a file grew as it was read, as those of a running job do.
+TAR = "{ tar -czf - . || [ $? = 1 ]; }"
+# A wheel carries launch/ inside the package. A checkout keeps it beside the package.
+TEMPLATES = PACKAGE / "launch" if (PACKAGE / "launch").is_dir() else PACKAGE.parent / "launch"
+
+
+class Launcher(ABC, Generic[C]):
+    """`folder` holds the job's files here, and in it `code` the frozen copy that the job runs."""
+
+    cluster: C
+    shares_results = True  # every node sees `usual_results`
+
+    def __init__(self, config: LaunchConfig, folder: Path, code: str = "") -> None:
+        self.config, self.folder, self.code = config, folder, code
+        self.cluster = config.cluster  # type: ignore[assignment]
+        self.name = config.name or folder.resolve().name
+        self.kept_as = "check" if config.check else "run"
+
+    @property
+    def label(self) -> str:
+        """The name, as Kubernetes and clouds allow it. Names that differ give labels that do."""
+        label = re.sub(r"[^a-z0-9]+", "-", self.name.lower())[:28].strip("-")
+        if label != self.name or not label[0].isalpha():
+            label = f"job-{label}-{hashlib.sha256(self.name.encode()).hexdigest()[:4]}"
+        return label + "-check" * self.config.check
+
+    @property
+    def results(self) -> str:
+        if self.config.results is None:
+            return self.usual_results()
+        return self.config.results.rstrip("/") + "-check" * self.config.check
+
+    @property
+    def arguments(self) -> list[str]:
+        command = "check" if self.config.check else self.config.command
+        has_options = self.config.options is not None and command == "sweep"
+        return [command, "--config", "config.yaml", *["--config-dir", "options"] * has_options]
+
+    @abstractmethod
+    def usual_results(self) -> str: ...
+
+    def files_in_code(self) -> dict[str, str]:
+        python = [getattr(self.cluster, "python", "python")]
+        return {"run.sh": render("run.sh", python=python, arguments=self.arguments)}
+
+    @abstractmethod
+    def files(self) -> dict[str, str]:
+        """By name, to be written in the job's folder."""
+
+    @abstractmethod
+    def submit(self) -> str:
+        """Gives the job's id."""
+
+    @abstractmethod
+    def commands(self, job: str) -> dict[str, list[str]]:
+        """For the user: "Submit", "Follow" and "Cancel"."""
+
+    @abstractmethod
+    def packed_results(self) -> bytes | None:
+        """As a tar file; None if they are in the job's folder already."""
+
+
+def render(name: str, **values: Any) -> str:
+    """In a template, a user's text goes through `words` (shell), `text` (YAML) or `directive`."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    text = functools.partial(json.dumps, ensure_ascii=False)
+    environment.filters.update(words=shlex.join, text=text, directive=_directive)
+    return environment.get_template(f"{name}.j2").render(values)
+
+
+def _directive(option: str) -> str:
+    """No shell reads an #SBATCH line. sbatch splits it at spaces, and ends it at a #."""
+    name, value = re.fullmatch(r"(-[\w-]*[= ]?)(.*)", option).groups()  # type: ignore[union-attr]
+    if re.fullmatch(r"[\w@%+=:,./-]*", value):
+        return option
+    return name + '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
+
+
+def call(words: Sequence[str], given: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    """Run a program, and give its output. Its failure is told in its own last words."""
+    try:
+        done = subprocess.run(words, input=given, capture_output=True, env=env, check=False)
+    except FileNotFoundError:
+        raise InputError(
+            f"{words[0]} isn't installed here; submit=false only writes the job's files"
+        ) from None
+    if done.returncode:
+        said = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()
+        raise InputError(f"{Path(words[0]).name} failed: {' '.join(said[-3:]):.600}")
+    return done.stdout
+
+
+def packed(folder: Path, names: Sequence[str] = (".",)) -> bytes:
+    def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+        return entry.replace(uid=0, gid=0, uname="", gname="")
+
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz") as archive:
+        for name in names:
+            archive.add(folder / name, name, filter=anonymous)
+    return data.getvalue()
+
+
+def shell_path(path: str) -> str:
+    """Quoted for a shell, but for a leading ~/."""
+    return "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)

@@ -1,0 +1,81 @@
+"""A running Ray cluster, through its job API."""
+
+import base64
+import contextlib
+import logging
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+from monopoly_marl.cluster.launch.launcher import TAR, Launcher, shell_path
+from monopoly_marl.cluster.launch.ray_vm import RAY
+from monopoly_marl.cluster.local import confine_ray
+from monopoly_marl.config.launch import RayJobConfig
+from monopoly_marl.errors import InputError, needs_extra
+
+_ENTRYPOINT = "sh run.sh"
+_MARK = "RESULTS:"
+
+
+class RayJob(Launcher[RayJobConfig]):
+    shares_results = False
+
+    def usual_results(self) -> str:
+        return f"~/monopoly-marl/{self.label}"
+
+    def files(self) -> dict[str, str]:
+        return {}
+
+    def submit(self) -> str:
+        with self._client() as client:
+            return client.submit_job(
+                entrypoint=_ENTRYPOINT,
+                submission_id=f"{self.label}-{secrets.token_hex(3)}",
+                runtime_env={"working_dir": str(self.folder.resolve() / self.code)},
+            )
+
+    def commands(self, job: str) -> dict[str, list[str]]:
+        address, code = f"--address={self.cluster.address}", self.folder / self.code
+        submit = [RAY, "job", "submit", address, f"--working-dir={code}"]
+        return {
+            "Submit": [*submit, "--", *_ENTRYPOINT.split()],
+            "Follow": [RAY, "job", "logs", "--follow", address, job],
+            "Cancel": [RAY, "job", "stop", address, job],
+        }
+
+    def packed_results(self) -> bytes:
+        """The API carries no files back, so a second job prints them."""
+        with self._client() as client:
+            pack = f"cd {shell_path(self.results)} && echo {_MARK} && {TAR} | base64"
+            job = client.submit_job(entrypoint=pack)
+            while not (status := client.get_job_status(job)).is_terminal():
+                time.sleep(0.5)
+            log = client.get_job_logs(job)
+            client.delete_job(job)
+        if status != "SUCCEEDED":
+            raise InputError(f"the cluster's head has no {self.results} yet")
+        return base64.b64decode(log.rpartition(_MARK)[2])
+
+    @contextlib.contextmanager
+    def _client(self) -> Iterator[Any]:
+        confine_ray()
+        with needs_extra("cluster", "cluster=ray_job"):
+            import aiohttp  # noqa: F401
+        from ray.exceptions import AuthenticationError
+        from ray.job_submission import JobSubmissionClient
+
+        for name in ("ray.dashboard.modules.dashboard_sdk", "ray._private.runtime_env.packaging"):
+            logging.getLogger(name).setLevel(logging.WARNING)
+        address = self.cluster.address
+        try:
+            # Ray lets these two variables override the address that it is given.
+            with mock.patch.dict(os.environ, RAY_ADDRESS=address, RAY_API_SERVER_ADDRESS=address):
+                yield JobSubmissionClient(address)
+        except AuthenticationError:
+            raise InputError(f"{address} refused this client: set RAY_AUTH_TOKEN") from None
+        except (OSError, RuntimeError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise InputError(f"cannot use Ray's job API at {address}: {cause:.300}") from None

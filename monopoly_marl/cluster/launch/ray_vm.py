@@ -1,0 +1,52 @@
+"""Cloud machines, through Ray's cluster launcher."""
+
+import secrets
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from monopoly_marl.cluster.launch.launcher import Launcher, call, packed, render
+from monopoly_marl.config.launch import RayVMConfig
+
+RAY = str(Path(sys.executable).with_name("ray"))
+
+
+class RayVM(Launcher[RayVMConfig]):
+    shares_results = False
+
+    def usual_results(self) -> str:
+        return f"~/results/{self.label}"
+
+    def files(self) -> dict[str, str]:
+        code = str(self.folder.resolve() / self.code)
+        values = {"cluster": self.cluster, "label": self.label, "code_path": code}
+        return {"cluster.yaml": render("ray_vm.yaml", **values)}
+
+    def submit(self) -> str:
+        """The cluster's own token is kept beside its file, for its owner's eyes alone."""
+        if not self._token.exists():
+            self._token.touch(0o600)
+            self._token.write_text(secrets.token_hex(32))
+        call(self._ray("up", "--yes", "--no-config-cache", "--disable-usage-stats"))
+        call(self._ray("exec", then=["nohup sh /job/code/run.sh >> ~/job.log 2>&1 &"]))
+        return self.label
+
+    def commands(self, job: str) -> dict[str, list[str]]:
+        return {
+            "Follow": self._ray("exec", then=["tail -F ~/job.log"]),
+            "Cancel, and end the machines": self._ray("down"),
+        }
+
+    def packed_results(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            call(self._ray("rsync-down", then=[f"{self.results}/", f"{folder}/"]))
+            return packed(Path(folder))
+
+    @property
+    def _token(self) -> Path:
+        return self.folder.resolve() / ".token"
+
+    def _ray(self, *words: str, then: Sequence[str] = ()) -> list[str]:
+        token = ["env", "-u", "RAY_AUTH_TOKEN", f"RAY_AUTH_TOKEN_PATH={self._token}"]
+        return [*token, RAY, *words, str(self.folder / "cluster.yaml"), *then]

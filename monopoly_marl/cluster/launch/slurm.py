@@ -1,0 +1,106 @@
+"""Slurm, here or through ssh."""
+
+import posixpath
+import shlex
+import sys
+
+from monopoly_marl.cluster.launch.launcher import TAR, Launcher, call, packed, render, shell_path
+from monopoly_marl.config.launch import SlurmConfig
+
+_CHECK_TIME = "00:15:00"
+
+
+class Slurm(Launcher[SlurmConfig]):
+    @property
+    def home(self) -> str:
+        """The job's folder on the cluster. Through ssh, it may be relative to the home there."""
+        if self.cluster.ssh is None:
+            return str(self.folder.resolve())
+        return posixpath.join(
+            self.cluster.folder.removeprefix("~/"), self.label.removesuffix("-check")
+        )
+
+    @property
+    def script(self) -> str:
+        return "check.sbatch" if self.config.check else "job.sbatch"
+
+    def usual_results(self) -> str:
+        return f"../{self.kept_as}"
+
+    def files_in_code(self) -> dict[str, str]:
+        return {}
+
+    def files(self) -> dict[str, str]:
+        cluster = self.cluster
+        is_elsewhere = cluster.ssh or cluster.setup or cluster.image
+        python = [cluster.python or ("python" if is_elsewhere else sys.executable)]
+        if cluster.image:
+            python[:0] = ["apptainer", "exec", *["--nv"] * bool(cluster.gpus), cluster.image]
+        node = {"cpus": cluster.cpus, "gpus": cluster.gpus, "interface": cluster.interface}
+        script = render(
+            "slurm.sbatch",
+            cluster=cluster,
+            options=self._options(),
+            code=self.code,
+            python=python,
+            node_keys=[f"{key}={value}" for key, value in node.items() if value is not None],
+            arguments=self.arguments,
+            joins="resources" in self.config.keys,
+            requeue=self._requeues,
+        )
+        return {self.script: script}
+
+    def submit(self) -> str:
+        if self.cluster.ssh is not None:
+            unpack = ["sh", "-c", 'mkdir -p "$0" && tar -xzf - -C "$0"', self.home]
+            call(self._there(unpack), packed(self.folder, [self.code, self.script]))
+        said = call(self._there(["sbatch", "--parsable", f"{self.home}/{self.script}"]))
+        return said.decode().split()[-1].partition(";")[0]
+
+    def commands(self, job: str) -> dict[str, list[str]]:
+        commands = {
+            "Submit": ["sbatch", f"{self.home}/{self.script}"],
+            "Queue": ["squeue", "--job", job],
+            "Follow": ["tail", "-F", f"{self.home}/slurm-{job}.log"],
+            "Cancel": ["scancel", job],
+        }
+        if self.cluster.ssh is not None:
+            del commands["Submit"]  # the files would have to go there first
+        return {name: self._there(words) for name, words in commands.items()}
+
+    def packed_results(self) -> bytes | None:
+        if self.cluster.ssh is None and self.config.results is None:
+            return None
+        within = f"cd {shlex.quote(f'{self.home}/{self.code}')} && cd {shell_path(self.results)}"
+        return call(self._there(["sh", "-c", f"{within} && {TAR}"]))
+
+    @property
+    def _requeues(self) -> bool:
+        """A command that can't resume would only start over."""
+        return self.cluster.requeue and not self.config.check and "resources" in self.config.keys
+
+    def _options(self) -> list[str]:
+        cluster = self.cluster
+        values = {
+            "job-name": self.name,
+            "chdir": self.home,
+            "output": "slurm-%j.log",
+            "open-mode": "append",
+            "nodes": cluster.nodes,
+            "ntasks-per-node": 1,
+            "cpus-per-task": cluster.cpus,
+            "gres": f"gpu:{cluster.gpus}" if cluster.gpus else None,
+            "mem": cluster.memory,
+            "time": _CHECK_TIME if self.config.check else cluster.time,
+            "signal": f"B:USR1@{cluster.warning_seconds}",
+            "account": cluster.account,
+            "partition": cluster.partition,
+            "mail-user": cluster.mail,
+            "mail-type": cluster.mail and "END,FAIL",
+        }
+        options = [f"--{key}={value}" for key, value in values.items() if value is not None]
+        requeue = "--requeue" if self._requeues else "--no-requeue"
+        return [*options, requeue, "--no-kill", *cluster.options]
+
+    def _there(self, words: list[str]) -> list[str]:
+        return words if self.cluster.ssh is None else ["ssh", self.cluster.ssh, shlex.join(words)]

@@ -1,0 +1,120 @@
+"""One node of a Ray cluster: `ray start --block`, made fit to share a machine and a quiet network.
+
+Its ports and its temporary folder are its own, it asks no outside address anything, and on SIGTERM
+it ends its own processes and no others.
+"""
+
+import contextlib
+import json
+import os
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from monopoly_marl.cluster.joined import address_towards
+from monopoly_marl.cluster.local import (
+    NO_TPU,
+    STORE_BYTES,
+    confine_ray,
+    count_cores,
+    short_temp_folder,
+)
+from monopoly_marl.cluster.network import address_on, addresses
+from monopoly_marl.config.launch import NodeConfig
+from monopoly_marl.errors import InputError, needs_extra
+from monopoly_marl.files import write_whole
+
+_ANY_PORT = ("min-worker-port", "max-worker-port", "dashboard-agent-listen-port")
+
+
+def run_node(config: NodeConfig) -> None:
+    """Until a signal, or until one of Ray's processes dies."""
+    _check_token()
+    own = address_on(config.interface)
+    if config.head is not None:
+        towards = address_towards(config.head, config.wait_seconds)
+        own = own if config.interface else towards
+    for name in (name for name, address in addresses().items() if address == own):
+        os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
+        os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
+    os.environ.setdefault("RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S", "0")
+    confine_ray()
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "1"  # safe here, where the address is given
+    from ray.exceptions import AuthenticationError
+    from ray.scripts.scripts import start
+
+    with short_temp_folder() as folder, _quieted(config, folder):
+        options = _options(config, own, folder)
+        words = [f"--{key}={value}" for key, value in options.items() if value is not None]
+        flags = ["--block", "--disable-usage-stats", *["--head"] * (config.head is None)]
+        try:
+            start.main([*flags, *words], standalone_mode=False)
+        except AuthenticationError:
+            raise InputError(f"the head at {config.head} refused this node's token") from None
+
+
+def _options(config: NodeConfig, own: str, folder: str) -> dict[str, Any]:
+    options = dict.fromkeys(_ANY_PORT, 0) | {
+        "node-ip-address": own,
+        "num-cpus": count_cores() if config.cpus is None else config.cpus,
+        "num-gpus": config.gpus,
+        "resources": json.dumps(NO_TPU),
+        "object-store-memory": 2 * STORE_BYTES,
+        "temp-dir": folder,
+    }
+    if config.head is not None:
+        return options | {"address": config.head}
+    return options | {
+        "port": _free_port(own, config.port),
+        "include-dashboard": config.jobs_port is not None,
+        "dashboard-host": own if config.jobs_port else None,
+        "dashboard-port": config.jobs_port,
+        "system-config": json.dumps({"enable_metrics_collection": False}),
+    }
+
+
+@contextlib.contextmanager
+def _quieted(config: NodeConfig, folder: str) -> Iterator[None]:
+    from ray._private import utils
+    from ray._private.node import Node
+
+    start_api_server = Node.start_api_server
+
+    def start_if_asked(node: Node, **arguments: Any) -> None:
+        """It asks the cloud metadata addresses where it is, unless it finds a launcher's file."""
+        if config.jobs_port is not None:
+            with needs_extra("cluster", "Ray's job API"):
+                import aiohttp_cors  # noqa: F401
+            Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
+            with mock.patch.dict(os.environ, HOME=folder):
+                start_api_server(node, **arguments)
+
+    def announce(address: str, _: str) -> None:
+        if config.address_file is not None and config.head is None:
+            write_whole(Path(config.address_file), address.encode())
+        print(f"This node is up, in the cluster at resources.address={address}", flush=True)
+
+    with (
+        mock.patch.object(Node, "start_api_server", start_if_asked),
+        mock.patch.object(Node, "start_ray_client_server"),
+        mock.patch.object(utils, "write_ray_address", announce),
+        mock.patch("ray.scripts.scripts.cli_logger._print"),  # its advice is to run `ray stop`
+    ):
+        yield
+
+
+def _check_token() -> None:
+    sources = ("RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH")
+    has_one = any(map(os.environ.get, sources)) or (Path.home() / ".ray" / "auth_token").exists()
+    if not has_one and os.environ.get("RAY_AUTH_MODE") != "disabled":
+        raise InputError("a node needs a token: export RAY_AUTH_TOKEN=$(openssl rand -hex 32)")
+
+
+def _free_port(address: str, port: int) -> int:
+    try:
+        with socket.create_server((address, port)) as server:
+            return server.getsockname()[1]
+    except OSError as error:
+        raise InputError(f"cannot listen on {address}:{port}: {error.strerror}") from None

@@ -1,0 +1,116 @@
+"""Everything that a sweep writes: tables, plots, and the best config."""
+
+from dataclasses import asdict
+
+import yaml
+from matplotlib.figure import Figure
+
+from monopoly_marl.arena.report import save_figure
+from monopoly_marl.config.sweep import SweepConfig
+from monopoly_marl.config.validation import plain
+from monopoly_marl.files import write_json, write_whole
+from monopoly_marl.storage.folders import Folder
+from monopoly_marl.studies.sheets import Sheet, log_tables, span, write_csv
+from monopoly_marl.studies.sweep.study import Finalist
+from monopoly_marl.studies.sweep.tuning import TrialResult
+
+_COLOURS = {"finished": "#1f63b5", "stopped early": "#b0b0b0"}
+
+
+def write_report(
+    config: SweepConfig, trials: list[TrialResult], finalists: list[Finalist], out: Folder
+) -> list[Sheet]:
+    best = finalists[0] if finalists else trials[0]
+    keys = plain(config.trial(best.values))
+    text = yaml.safe_dump({key: keys[key] for key in keys if key != "out"}, sort_keys=False)
+    write_whole(out.path / "best.yaml", f"# The best of a sweep: {best.name}.\n{text}".encode())
+    result = {
+        "best": {"name": best.name, "values": best.values, "win_rate": best.win_rate},
+        "finalists": [asdict(finalist) for finalist in finalists],
+        "trials": [asdict(trial) for trial in trials],
+    }
+    write_json(out.path / "result.json", result | {"config": plain(config)})
+    rows = [
+        {"trial": t.name, "status": t.status, "win_rate": t.win_rate, "failure": t.failure}
+        | {key: _cell(value) for key, value in t.values.items()}
+        for t in trials
+    ]
+    write_csv(out.path / "trials.csv", rows)
+    scored = [trial for trial in trials if trial.status in _COLOURS]
+    save_figure(_plot_curves(scored), out.path / "curves.png")
+    save_figure(_plot_values(config, scored), out.path / "values.png")
+    sheets = [_trials_sheet(trials), *([_finals_sheet(config, finalists)] if finalists else [])]
+    log_tables(config.wandb, out, plain(config), sheets, rows)
+    return sheets
+
+
+def _cell(value: object) -> object:
+    return value if isinstance(value, int | float) else str(value)
+
+
+def _trials_sheet(trials: list[TrialResult]) -> Sheet:
+    keys = list(trials[0].values)
+    rows = [
+        [t.name, t.status, *(str(t.values.get(key)) for key in keys), f"{100 * t.win_rate:.1f}"]
+        for t in trials
+    ]
+    headers = ["Trial", "Status", *(key.removeprefix("algorithm.") for key in keys), "Wins %"]
+    return Sheet("trials", "Trials, by their last evaluation", "", headers, rows, labels=2)
+
+
+def _finals_sheet(config: SweepConfig, finalists: list[Finalist]) -> Sheet:
+    rows = [
+        [
+            each.name,
+            f"{100 * each.win_rate:.1f}",
+            span(*each.ci95),
+            ", ".join(f"{100 * wins:.1f}" for wins in each.by_seed),
+            span(*each.lead_ci95) if each.lead_ci95 else "",
+        ]
+        for each in finalists
+    ]
+    title = f"Finalists on {config.seeds} new seeds, {config.games:,} fresh games each"
+    headers = ["Finalist", "Wins %", "95% interval", "By seed", "Lead on baseline"]
+    return Sheet("finalists", title, "", headers, rows)
+
+
+def _plot_curves(trials: list[TrialResult]) -> Figure:
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    axes, lines = figure.subplots(), {}
+    for trial in trials[::-1]:
+        minutes, wins = zip(*trial.curve, strict=True)
+        label = "the best" if trial is trials[0] else trial.status
+        style = {"color": _COLOURS.get(label, "#f29224"), "marker": ".", "lw": 1}
+        (lines[label],) = axes.plot(minutes, [100 * each for each in wins], **style)
+    axes.set(xlabel="CPU-minutes", ylabel="Wins in evaluations (%)", xlim=(0, None), ylim=(0, 102))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(lines.values(), lines.keys(), frameon=False)
+    return figure
+
+
+def _plot_values(config: SweepConfig, trials: list[TrialResult]) -> Figure:
+    dimensions = config.sweep.dimensions
+    columns = min(3, len(dimensions))
+    rows = -(-len(dimensions) // columns)
+    figure = Figure(figsize=(1 + 3.2 * columns, 0.5 + 3 * rows), layout="constrained")
+    for number, (key, dimension) in enumerate(dimensions.items(), start=1):
+        axes = figure.add_subplot(rows, columns, number, xlabel=key, ylim=(0, 102))
+        is_choice = dimension.kind == "choice"
+        place = dimension.values.index if is_choice else float
+        for status, colour in _COLOURS.items():
+            points = [
+                (place(t.values[key]), 100 * t.win_rate) for t in trials if t.status == status
+            ]
+            if points:
+                label = status if number == 1 else None
+                axes.plot(*zip(*points, strict=True), "o", color=colour, alpha=0.8, label=label)
+        if is_choice:
+            labels = [f"{value!s:.24}" for value in dimension.values]
+            axes.set_xticks(range(len(labels)), labels, parse_math=False)
+            axes.set_xlim(-0.5, len(labels) - 0.5)
+        elif dimension.kind == "log":
+            axes.set_xscale("log")
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.supylabel("Wins at the last evaluation (%)", size="medium")
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    return figure

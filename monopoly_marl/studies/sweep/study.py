@@ -1,0 +1,92 @@
+"""A sweep: its trials, and then its finalists again on new seeds."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+import yaml
+
+from monopoly_marl.arena.intervals import difference_over_seeds, over_seeds
+from monopoly_marl.cluster.pool import open_pool, run_all
+from monopoly_marl.config.sweep import SweepConfig
+from monopoly_marl.config.validation import plain
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import read_yaml, write_whole
+from monopoly_marl.storage.folders import Folder
+from monopoly_marl.studies.sweep.tuning import TrialResult, run_trials
+from monopoly_marl.training.side_by_side import in_one_process, rehearse_all, train_quietly
+
+Say = Callable[[str], None]
+BASELINE = "baseline"
+_FREE = ("resources", "wandb", "parallel", "finalists", "seeds", "out", "options")
+
+
+@dataclass(frozen=True)
+class Finalist:
+    name: str
+    values: dict[str, Any]
+    win_rate: float
+    ci95: tuple[float, float]
+    by_seed: list[float]
+    lead_ci95: tuple[float, float] | None  # over the baseline
+
+
+def run_sweep(
+    config: SweepConfig, out: Folder, say: Say
+) -> tuple[list[TrialResult], list[Finalist]]:
+    """Both lists have the best first."""
+    verb = "Resuming" if _check_unchanged(config, out) else "Starting"
+    rehearse_all([config.train])
+    with open_pool(config.resources, config.parallel, most=2**16) as width:
+        say(f"{verb} a sweep ({config.sweep.search}) in {out}, {width} at a time.")
+        trials = run_trials(config, out, width, say)
+        best = [trial for trial in trials if trial.status != "failed"][: config.finalists]
+        if not best:
+            raise InputError(f"every trial failed, the first with: {trials[0].failure}")
+        entrants = {BASELINE: dict[str, Any]()} | {trial.name: trial.values for trial in best}
+        return trials, _run_finals(config, entrants, out, width, say) if config.seeds else []
+
+
+def _run_finals(
+    config: SweepConfig, entrants: dict[str, dict[str, Any]], out: Folder, width: int, say: Say
+) -> list[Finalist]:
+    seeds, runs = range(config.train.seed + 1, config.train.seed + 1 + config.seeds), []
+    for name, values in entrants.items():
+        train = config.trial(values)
+        train = replace(train, evaluation=replace(train.evaluation, final_games=config.games))
+        for seed in seeds:
+            place = f"finals/{name}/seed_{seed}"
+            seeded = replace(train, seed=seed)
+            runs.append(
+                in_one_process(seeded, config.resources, config.wandb, out.below(""), place)
+            )
+    say(f"Training {len(entrants) - 1} finalists and the baseline, on {config.seeds} new seeds.")
+    wins = [0.0] * len(runs)
+    work = [functools.partial(train_quietly, run) for run in runs]
+    for place, wins[place] in run_all(work, config.resources, width):
+        say(f"  {runs[place].wandb.run_name}: {wins[place]:.1%}")
+
+    finalists = []
+    for number, (name, values) in enumerate(entrants.items()):
+        own, baseline = wins[number * len(seeds) :][: len(seeds)], wins[: len(seeds)]
+        lead = difference_over_seeds(own, baseline, config.games, False) if number else None
+        finalists.append(
+            Finalist(name, values, fmean(own), over_seeds(own, config.games), own, lead)
+        )
+    return sorted(finalists, key=lambda finalist: -finalist.win_rate)
+
+
+def _check_unchanged(config: SweepConfig, out: Folder) -> bool:
+    """Whether the folder holds this sweep already. Another is refused."""
+    path, now = out.path / "sweep.yaml", plain(config)
+    was_there = path.exists()
+    earlier = read_yaml(path) if was_there else now
+    if changed := [key for key in now if key not in _FREE and earlier.get(key) != now[key]]:
+        raise InputError(
+            f"{out} holds a sweep with another `{changed[0]}`; set out= to a new folder"
+        )
+    write_whole(path, yaml.safe_dump(now, sort_keys=False).encode())
+    out.push()
+    return was_there

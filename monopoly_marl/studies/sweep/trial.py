@@ -1,0 +1,110 @@
+"""A trial: a training run that Tune steps from one evaluation to the next."""
+
+import contextlib
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ray import tune
+from rich.console import Console
+
+from monopoly_marl.cluster.surroundings import Surroundings
+from monopoly_marl.config.sweep import SweepConfig
+from monopoly_marl.config.validation import plain
+from monopoly_marl.errors import InputError
+from monopoly_marl.studies.sweep.search import values_of
+from monopoly_marl.training.checkpoint import read_checkpoint, write_checkpoint
+from monopoly_marl.training.progress import Progress
+from monopoly_marl.training.run import Run
+from monopoly_marl.training.run_folder import RunFolder
+from monopoly_marl.training.side_by_side import in_one_process
+from monopoly_marl.training.tracking import read_metrics
+
+_CHECKPOINT = "checkpoint.safetensors"
+
+
+class Trial(tune.Trainable):
+    """Its run folder is all its state. Tune's checkpoints only carry weights, for PBT."""
+
+    def setup(  # type: ignore[override]
+        self, config: dict[str, Any], sweep: SweepConfig, out: str, surroundings: Surroundings
+    ) -> None:
+        surroundings.adopt()
+        self.sweep, self.out, self._open = sweep, out, contextlib.ExitStack()
+        self._run: Run | None = None
+        self._handed: bytes | None = None
+        self._latest = b""
+
+    def step(self) -> dict[str, Any]:
+        try:
+            run = self._run = self._run or self._start()
+            if not run.finished:
+                run.train_stage()
+            self._latest = run.folder.checkpoint.read_bytes()
+            result = _result(run)
+        except Exception as error:  # whatever a trial's values lead to, the sweep goes on
+            cause = str(error) if isinstance(error, InputError) else repr(error)
+            result = {"win_rate": 0.0, "stage": 0, "done": True, "failure": cause}
+        # PBT may next run this trial in another process, which will need its folder.
+        if result["done"] or self.sweep.sweep.search == "pbt":
+            self.cleanup()
+        return result
+
+    def save_checkpoint(self, checkpoint_dir: str) -> None:
+        Path(checkpoint_dir, _CHECKPOINT).write_bytes(self._latest)
+
+    def load_checkpoint(self, checkpoint: Any) -> None:
+        self._handed = self._latest = Path(checkpoint, _CHECKPOINT).read_bytes()
+
+    def reset_config(self, new_config: dict[str, Any]) -> bool:
+        """The process goes on to another trial, which saves importing torch and RLlib again."""
+        self.cleanup()
+        self._handed = None
+        return True
+
+    def cleanup(self) -> None:
+        self._run = None
+        self._open.close()
+
+    def _start(self) -> Run:
+        sweep = self.sweep
+        config = sweep.trial(values_of(sweep.sweep, self.config))
+        name = f"trials/{self.trial_id}"
+        folder = RunFolder(in_one_process(config, sweep.resources, sweep.wandb, self.out, name))
+        self._open.enter_context(folder.claimed())
+        if self._handed:
+            _take_over(folder, self._handed)
+            self._handed = None
+        run = Run(folder, Console(quiet=True))
+        if not run.finished:
+            self._open.enter_context(run.started())
+        return run
+
+
+def _take_over(folder: RunFolder, handed: bytes) -> None:
+    """Go on from another trial's weights, optimiser and progress, under this trial's config."""
+    own = read_checkpoint(folder.checkpoint).progress if folder.checkpoint.exists() else Progress()
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(handed)
+        file.flush()
+        checkpoint = read_checkpoint(Path(file.name))
+    if checkpoint.progress.run_id != own.run_id:
+        checkpoint.config = plain(folder.config)
+        checkpoint.progress = replace(
+            checkpoint.progress, run_id=own.run_id, best_at=None, best_score=(0.0, 0.0)
+        )
+        write_checkpoint(checkpoint, folder.checkpoint)
+
+
+def _result(run: Run) -> dict[str, Any]:
+    rows = [row for row in read_metrics(run.folder.metrics) if "evaluation/win_rate" in row]
+    curve = [[row["cpu_seconds"] / 60, row["evaluation/win_rate"]] for row in rows]
+    return {
+        "win_rate": curve[-1][1],
+        "stage": run.stage,
+        "done": run.finished,
+        "finished": run.finished,
+        "curve": json.dumps(curve),
+    }

@@ -1,0 +1,115 @@
+"""Running the trials on Tune, or going on with those of a sweep that was stopped."""
+
+import json
+import logging
+import os
+import signal
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+from unittest import mock
+
+from ray import tune
+
+from monopoly_marl.cluster.pool import bundle_of
+from monopoly_marl.cluster.surroundings import Surroundings
+from monopoly_marl.config.sweep import SweepConfig
+from monopoly_marl.signals import STOPS, handling
+from monopoly_marl.storage.folders import Folder
+from monopoly_marl.studies.sweep.search import tune_config, tune_space, values_of
+from monopoly_marl.studies.sweep.trial import Trial
+
+_SETTINGS = {
+    "TUNE_GLOBAL_CHECKPOINT_S": "2",  # a stopped sweep has no more to go on than this
+    "TUNE_WARN_EXCESSIVE_EXPERIMENT_CHECKPOINT_SYNC_THRESHOLD_S": "0",
+    "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+}
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    name: str
+    values: dict[str, Any]
+    status: str  # finished, stopped early or failed
+    win_rate: float  # at its last evaluation
+    curve: list[list[float]]  # CPU-minutes and win rate, at each
+    failure: str | None
+
+    @property
+    def merit(self) -> tuple[bool, float, float]:
+        """Between equals, the one that learned sooner."""
+        mean = fmean(wins for _, wins in self.curve) if self.curve else -1
+        return self.status == "finished", self.win_rate, mean
+
+
+def run_trials(
+    config: SweepConfig, out: Folder, width: int, say: Callable[[str], None]
+) -> list[TrialResult]:
+    """The best first."""
+    logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
+    trial = tune.with_parameters(
+        Trial, sweep=config, out=out.below(""), surroundings=Surroundings.here()
+    )
+    trial = tune.with_resources(
+        trial, {k.lower(): v for k, v in bundle_of(config.resources).items()}
+    )
+    with mock.patch.dict(os.environ, _SETTINGS), handling(STOPS):
+        _Reporter.say, _Reporter.handlers = say, {each: signal.getsignal(each) for each in STOPS}
+        results = _tuner(config, trial, out, width).fit()
+    trials = [_summary(config, each.metrics or {}, each.config, each.error) for each in results]
+    return sorted(trials, key=lambda each: each.merit, reverse=True)
+
+
+def _tuner(config: SweepConfig, trial: Any, out: Folder, width: int) -> tune.Tuner:
+    if any(name.startswith("experiment_state") for name in out.names("tune")):
+        return tune.Tuner.restore(out.below("tune"), trial, resume_errored=True)
+    return tune.Tuner(
+        trial,
+        param_space=tune_space(config.sweep),
+        tune_config=tune_config(config, width),
+        run_config=tune.RunConfig(
+            name="tune",
+            storage_path=out.below(""),
+            verbose=0,
+            callbacks=[_Reporter(config)],
+            failure_config=tune.FailureConfig(max_failures=3),  # for trials whose node is lost
+            checkpoint_config=tune.CheckpointConfig(checkpoint_at_end=False),
+        ),
+    )
+
+
+class _Reporter(tune.Callback):
+    """Tune pickles it with the sweep, so what belongs to this process is kept on the class."""
+
+    say: Callable[[str], None]
+    handlers: dict[signal.Signals, Any]
+
+    def __init__(self, config: SweepConfig) -> None:
+        self.config = config
+
+    def on_step_begin(self, **_: Any) -> None:
+        """On its own handlers, Tune would wait for every trial's stage to end."""
+        for number, handler in _Reporter.handlers.items():
+            signal.signal(number, handler)
+
+    def on_trial_complete(self, trials: list[Any], trial: Any, **_: Any) -> None:
+        result = _summary(self.config, trial.last_result, trial.config, None)
+        values = " ".join(f"{key}={value}" for key, value in result.values.items())
+        outcome = result.failure or f"{result.win_rate:.1%}"
+        _Reporter.say(f"  {result.name} {result.status}: {outcome}  ({values})")
+
+
+def _summary(
+    config: SweepConfig, last: dict[str, Any], point: dict[str, Any], error: Exception | None
+) -> TrialResult:
+    failure = last.get("failure") or (error and "its process kept dying")
+    status = "failed" if failure else "finished" if last.get("finished") else "stopped early"
+    return TrialResult(
+        name=last.get("trial_id", "?"),
+        values=values_of(config.sweep, point) if point else {},
+        status=status,
+        win_rate=last.get("win_rate", 0.0),
+        curve=json.loads(last.get("curve", "[]")),
+        failure=failure,
+    )
