@@ -1,13 +1,14 @@
 # make install   build .venv from the pinned versions (PYTHON=python3.12 picks the interpreter)
 # make train     five minutes of PPO; pass keys as ARGS="rules=bonjour2022 minutes=1"
 # make test      the tests; pass pytest's options as ARGS
+# make test-cluster   those on Slurm and on several hosts; as root on Debian, it installs what they need
 # make lint      ruff, mypy and import-linter
 
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install train test lint
+.PHONY: install train test test-cluster lint
 
 install: $(INSTALLED)
 
@@ -23,6 +24,10 @@ train: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest $(ARGS)
+
+test-cluster: $(INSTALLED)
+	tests/cluster/install-services.sh
+	$(BIN)/python -m pytest -m cluster $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -6,8 +6,7 @@ import torch
 from monopoly_marl.cli.main import main
 from monopoly_marl.config.sources import load_config
 from monopoly_marl.config.train import TrainConfig
-from monopoly_marl.models.policy import Policy
-from monopoly_marl.models.policy_files import save_policy
+from monopoly_marl.models.policy_files import build_policy, save_policy
 
 
 @pytest.fixture(autouse=True)
@@ -41,11 +40,13 @@ def train_config():
 def make_policy(train_config):
     """An untrained policy whose scores vary enough to tell its moves apart."""
 
-    def make(*overrides):
+    def make(*overrides, seed=0):
         config = train_config(*overrides)
-        torch.manual_seed(0)
-        policy = Policy(config.interface, config.model)
-        torch.nn.init.normal_(policy.network.scores.weight, std=0.1)
+        torch.manual_seed(seed)
+        policy = build_policy(config.interface, config.model, config.algorithm.name)
+        for name, weight in policy.named_parameters():
+            if name.endswith("scores.weight"):
+                torch.nn.init.normal_(weight, std=0.1)
         return policy
 
     return make

@@ -59,7 +59,7 @@ def result(run="run"):
 
 
 def metrics(run="run"):
-    return [json.loads(line) for line in Path(run, "metrics.jsonl").read_text().splitlines()]
+    return [json.loads(line) for line in Path(run, "metrics.jsonl").read_text().split("\n")[:-1]]
 
 
 def last_weights(run="run"):

@@ -1,5 +1,7 @@
 """`monopoly-marl sweep`"""
 
+import sys
+
 from rich.console import Console
 
 from monopoly_marl.cli import train
@@ -15,7 +17,7 @@ def check(config: SweepConfig) -> None:
 
 def run(config: SweepConfig) -> int:
     check(config)
-    console = Console(highlight=False, markup=False)
+    console = Console(file=sys.stdout, highlight=False, markup=False)
     with held_results(config.out, skip=("trials/", "finals/", "tune/", "wandb/")) as out:
         from monopoly_marl.studies.sweep.report import write_report
         from monopoly_marl.studies.sweep.study import run_sweep

@@ -1,7 +1,9 @@
 """How kernels are compiled, and the cache that keeps them so."""
 
+import contextlib
 import hashlib
 import os
+import shutil
 import sys
 import tempfile
 import warnings
@@ -32,10 +34,21 @@ def _fingerprint() -> str:
     return digest.hexdigest()[:16]
 
 
+def _take_precompiled(folder: Path) -> None:
+    """An image keeps its kernels in the environment, where its user may not be able to write."""
+    ready = Path(sys.prefix, "share", "monopoly-marl", folder.name)
+    if ready.is_dir() and not folder.exists():
+        copy = folder.with_name(f"{folder.name}-{os.getpid()}")
+        with contextlib.suppress(OSError):  # another process was first, or there is no such home
+            shutil.copytree(ready, copy).rename(folder)
+        shutil.rmtree(copy, ignore_errors=True)
+
+
 def _cache_folder() -> Path:
     """A folder outside the package, which may be installed read-only."""
     chosen = os.environ.get("MONOPOLY_MARL_CACHE")
     folder = Path(chosen or user_cache_path("monopoly-marl")) / f"kernels-{_fingerprint()}"
+    _take_precompiled(folder)
     try:
         make_folder(folder)
     except InputError:

@@ -83,4 +83,4 @@ def test_help_lists_a_commands_keys(cli, capsys, command):
     assert command in cli("--help")[1]
     with pytest.raises(SystemExit, match="0"):
         cli(command, "--help")
-    assert "  out: " in capsys.readouterr().out
+    assert ("  port: " if command == "node" else "  out: ") in capsys.readouterr().out

@@ -12,8 +12,8 @@ from monopoly_marl.config.validation import plain
 
 @pytest.fixture
 def shown(cli):
-    def show(*words):
-        status, out, errors = cli("train", "--show-config", *words)
+    def show(*words, command="train"):
+        status, out, errors = cli(command, "--show-config", *words)
         assert (status, errors) == (0, "")
         return yaml.safe_load(out)
 
@@ -30,7 +30,23 @@ def write(name, text):
 )
 def test_every_shipped_option_is_valid(shown, option):
     group, name = option.split("=")
-    assert shown(option)[group].get("name", name) == name
+    config = shown(option, command={"cluster": "launch", "sweep": "sweep"}.get(group, "train"))
+    if group == "experiment":
+        kind, algorithm = name.split("_")[-2:]
+        hybrid = {"hybrid": "rules", "standard": "none"}.get(kind, kind)
+        assert (config["algorithm"]["name"], config["hybrid"]["name"]) == (algorithm, hybrid)
+    else:
+        assert config[group].get("name", name) == name
+
+
+def test_an_experiment_lies_beneath_a_file_and_the_command_line(shown):
+    write("mine.yaml", "experiment: paper_standard_dqn\nalgorithm: {lr: 0.5, n_step: 2}")
+    config = shown("--config", "mine.yaml", "algorithm.n_step=3")
+    assert [config["algorithm"][key] for key in ("replay", "lr", "n_step")] == [10000, 0.5, 3]
+    assert (config["reward"]["outcome"], config["hybrid"]["buy"]) == (10, False)
+    assert (
+        shown("experiment=paper_hybrid_dqn", "algorithm=ppo")["algorithm"] == shown()["algorithm"]
+    )
 
 
 @pytest.mark.parametrize("name", option_names("rules"))

@@ -25,25 +25,28 @@ def positions(policy, games=48, steps=60):
         rows = rows[~env.is_over(rows)]
         decisions = policy.decide(env, rows)
         yield decisions, env.legal[rows]
-        env.step(rows, decisions.action)
+        env.step(rows, decisions["action"])
 
 
 @pytest.mark.parametrize("overrides", MODELS)
 def test_sampling_scoring_and_the_whole_distribution_agree(make_policy, overrides):
     policy, kinds = make_policy(*overrides, "hybrid=none", "model.pass_bias=1"), set()
     for decisions, legal in positions(policy):
-        observation, actions = torch.tensor(decisions.observation), torch.tensor(decisions.action)
+        observation, actions = (
+            torch.tensor(decisions["observation"]),
+            torch.tensor(decisions["action"]),
+        )
         mask = torch.tensor(unpack(legal, policy.interface.actions))
         whole = policy(observation, mask).detach()
         scored, _ = policy.head.evaluate(
-            policy.score(observation)[0], torch.tensor(decisions.options), actions
+            policy.network(observation)[0], torch.tensor(decisions["options"]), actions
         )
         assert torch.equal(whole.isfinite(), mask)
         np.testing.assert_allclose(
-            whole.gather(1, actions[:, None])[:, 0], decisions.logp, atol=1e-4
+            whole.gather(1, actions[:, None])[:, 0], decisions["logp"], atol=1e-4
         )
-        np.testing.assert_allclose(scored.detach(), decisions.logp, atol=1e-4)
-        kinds |= set(ACTIONS["kind"][decisions.action].tolist())
+        np.testing.assert_allclose(scored.detach(), decisions["logp"], atol=1e-4)
+        kinds |= set(ACTIONS["kind"][decisions["action"]].tolist())
     assert kinds >= {Kind.EXCHANGE, Kind.OFFER_TO_SELL, Kind.OFFER_TO_BUY, Kind.MORTGAGE, Kind.PASS}
 
 
@@ -51,11 +54,11 @@ def test_sampling_scoring_and_the_whole_distribution_agree(make_policy, override
 def test_draws_and_their_entropy_follow_the_distribution(make_policy, model):
     policy, draws = make_policy(f"model={model}", "actions=paper", "model.pass_bias=0"), 20_000
     decisions, legal = next(positions(policy))
-    observation = torch.tensor(decisions.observation[:1])
+    observation = torch.tensor(decisions["observation"][:1])
     whole = policy(observation, torch.tensor(unpack(legal[:1], 2922)))[0].detach().double()
-    scores = policy.score(observation)[0].detach().repeat(draws, 1)
+    scores = policy.network(observation)[0].detach().repeat(draws, 1)
     uniforms = np.random.default_rng(0).random((draws, LEVELS))
-    actions, _, options = policy.head.sample(scores.numpy(), legal[:1].repeat(draws, 0), uniforms)
+    actions, _, options = policy.head.sample(scores, legal[:1].repeat(draws, 0), uniforms)
 
     possible = whole.isfinite()
     expected, seen = (

@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from monopoly_marl.arena.draws import LEARNER
 from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.training.sampler import Sampler
-from monopoly_marl.training.tally import LEARNER, rates
+from monopoly_marl.training.tally import rates
 
 GAMMA, LAMBDA, BATCH = 0.9, 0.7, 96
 SHORT = "rules.starting_cash=150", "rules.dealt_deeds=7", "rules.salary=0", "rules.max_rounds=12"
@@ -24,7 +25,7 @@ class Witness:
         def watched_decide(env, rows):
             decisions = decide(env, rows)
             for row, observation, value in zip(
-                rows, decisions.observation, decisions.value, strict=True
+                rows, decisions["observation"], decisions["value"], strict=True
             ):
                 game = env.games[row]
                 decision = SimpleNamespace(

@@ -3,13 +3,14 @@
 import json
 from pathlib import Path
 
-import filelock
 import pytest
 import torch
 import yaml
 from tiny_runs import PLUGINS, TINY, WITH_PLUGINS, last_weights, metrics, result
 
 from monopoly_marl import load_policy
+from monopoly_marl.storage.folders import open_folder
+from monopoly_marl.storage.lease import leased
 from monopoly_marl.training.checkpoint import read_checkpoint, write_checkpoint
 
 
@@ -78,6 +79,36 @@ def test_budgets_in_games_and_minutes(train):
     assert counts[-2] < 20 <= counts[-1] == result("a")["games"]
     train("minutes=0.01", "samples=1e12", "out=b")
     assert result("b")["seconds"] >= 0.6
+    train("cpu_minutes=0.01", "out=c")
+    spent = sorted({row["cpu_seconds"] for row in metrics("c") if "ppo/kl" in row})
+    assert spent[-2] < 0.6 <= result("c")["cpu_seconds"]
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+def test_the_papers_experiments_have_its_sizes_and_train(cli, algorithm):
+    few = "evaluation.times=1", "evaluation.games=2", "evaluation.final_games=2", "samples=140"
+    words = f"experiment=paper_standard_{algorithm}", "resources=debug", "wandb=disabled", "out=run"
+    assert cli("train", *words, *few, "rules.max_rounds=5")[0] == 0
+    network = load_policy("run").network
+    shapes = [layer.weight.shape for layer in (*network.body[::2], network.scores)]
+    assert shapes == [(1024, 240), (512, 1024), (2922, 512)]
+    assert (network.critic_body is None) == (algorithm == "dqn")
+    assert "loss/total" in set().union(*metrics())
+
+
+@pytest.mark.skipif(torch.cuda.device_count() > 1, reason="this machine has that many")
+def test_a_gpu_that_torch_cannot_use_is_refused(train):
+    many = "resources.runners=1", "resources.gpus_per_runner=1", "resources.gpus_per_learner=1"
+    assert "resources asks for 2 GPUs, but torch" in train(*many, status=2)
+
+
+def test_without_overlap_a_batch_comes_from_the_newest_weights(train):
+    whole = "samples=1024", "algorithm.minibatch=256", "algorithm.lr=0.01"
+    drifts = []
+    for overlap in ("false", "true"):
+        train(*whole, f"resources.overlap={overlap}", f"out={overlap}_")
+        drifts.append([row["ppo/kl"] for row in metrics(f"{overlap}_") if "ppo/kl" in row][-1])
+    assert drifts[0] < drifts[1] / 2
 
 
 def test_a_larger_budget_resumes_with_the_optimiser_and_the_same_one_does_nothing(train):
@@ -87,7 +118,7 @@ def test_a_larger_budget_resumes_with_the_optimiser_and_the_same_one_does_nothin
     assert last_weights() == weights
     assert "Resuming" in train("samples=1024")
     checkpoint = read_checkpoint(Path("run/checkpoint.safetensors"))
-    assert checkpoint.optimizer["step/scores.weight"] == 1024 / 128
+    assert checkpoint.optimizer["step/network.scores.weight"] == 1024 / 128
     rates = [row["ppo/lr"] for row in metrics() if "ppo/lr" in row]
     assert rates == pytest.approx([0.001 - 0.00095 * done for done in (0, 0.5, 0.5, 0.75)])
 
@@ -108,7 +139,7 @@ def test_a_changed_config_a_second_run_or_a_damaged_checkpoint_is_refused_and_no
     )
     assert "would be lost" in cli("evaluate", "out=run")[2]
     assert files() == before
-    with filelock.FileLock("run/.lock"):
+    with leased(open_folder("run")):
         assert "another run is using" in train("samples=512", status=2)
 
     checkpoint = Path("run/checkpoint.safetensors")

@@ -120,7 +120,7 @@ def call(words: Sequence[str], given: bytes = b"", env: Mapping[str, str] | None
 
 def packed(folder: Path, names: Sequence[str] = (".",)) -> bytes:
     def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-        return entry.replace(uid=0, gid=0, uname="", gname="")
+        return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode="w:gz") as archive:

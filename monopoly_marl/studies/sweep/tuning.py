@@ -1,5 +1,7 @@
 """Running the trials on Tune, or going on with those of a sweep that was stopped."""
 
+import contextlib
+import io
 import json
 import logging
 import os
@@ -15,6 +17,7 @@ from ray import tune
 from monopoly_marl.cluster.pool import bundle_of
 from monopoly_marl.cluster.surroundings import Surroundings
 from monopoly_marl.config.sweep import SweepConfig
+from monopoly_marl.errors import InputError
 from monopoly_marl.signals import STOPS, handling
 from monopoly_marl.storage.folders import Folder
 from monopoly_marl.studies.sweep.search import tune_config, tune_space, values_of
@@ -56,7 +59,12 @@ def run_trials(
     )
     with mock.patch.dict(os.environ, _SETTINGS), handling(STOPS):
         _Reporter.say, _Reporter.handlers = say, {each: signal.getsignal(each) for each in STOPS}
-        results = _tuner(config, trial, out, width).fit()
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):  # Tune's banner
+                results = _tuner(config, trial, out, width).fit()
+        except (RuntimeError, tune.TuneError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"Tune stopped: {cause:.300}. The same command resumes") from None
     trials = [_summary(config, each.metrics or {}, each.config, each.error) for each in results]
     return sorted(trials, key=lambda each: each.merit, reverse=True)
 

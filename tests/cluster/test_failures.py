@@ -1,0 +1,157 @@
+"""Runs that are killed, signalled, or left with no disk."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from lab import COMMAND, hosts, still_running, wait_until
+from tiny_runs import TINY, metrics
+
+from monopoly_marl import load_policy
+from monopoly_marl.training.checkpoint import read_checkpoint
+
+pytestmark = pytest.mark.cluster
+
+CHECKPOINT = Path("run/checkpoint.safetensors")
+ENDLESS = *TINY, "samples=1e9", "resources=debug", "checkpoint_seconds=0", "out=run"
+
+# Forks, to import torch and RLlib only once. Every other kill waits for a save to be under way.
+KILLER = """
+import json, os, random, sys, time
+from pathlib import Path
+import monopoly_marl.training.run, monopoly_marl.training.stock
+from monopoly_marl.cli.main import main
+from monopoly_marl.training.checkpoint import read_checkpoint
+from monopoly_marl import load_policy
+import torch
+
+torch.set_num_threads(1)
+checkpoint = Path("run/checkpoint.safetensors")
+partial = Path("run/.checkpoint.safetensors.partial")
+stamp = lambda: checkpoint.exists() and checkpoint.stat().st_mtime_ns
+random.seed(0)
+for kill in range(12):
+    before = stamp()
+    if not (child := os.fork()):
+        os._exit(main(["train", *sys.argv[1:]]))
+    while stamp() == before or not Path("run/policy/policy.json").exists():
+        assert os.waitpid(child, os.WNOHANG) == (0, 0), "the run ended by itself"
+        time.sleep(0.01)
+    time.sleep(random.random() * 0.3)
+    while kill % 2 and not partial.exists():
+        pass
+    os.kill(child, 9)
+    os.waitpid(child, 0)
+    load_policy("run")
+    samples = read_checkpoint(checkpoint).progress.samples
+    print("kept", json.dumps([samples, partial.exists()]), flush=True)
+"""
+
+# What a resumed run's actors and learner hold, after the runners' first batch.
+RESUMED = """
+import sys, torch
+from rich.console import Console
+from monopoly_marl.config.sources import load_config
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.training.run import Run
+from monopoly_marl.training.run_folder import RunFolder
+
+folder = RunFolder(load_config(TrainConfig, "train", sys.argv[1:]))
+with folder.claimed():
+    run = Run(folder, Console())
+    with run.started():
+        optimizer = run.trainer.optimizer_state()
+        while "loss/total" not in (losses := run.trainer.iterate(run.progress)[1]):
+            pass
+        actors = run.trainer.env_runner_group.foreach_env_runner(
+            lambda runner: runner.policy.state_dict(), local_env_runner=False
+        )
+        wins = run.train_stage().win_rate
+torch.save([optimizer, actors, losses["ppo/lr"], wins], "resumed")
+"""
+
+
+@pytest.fixture
+def two(tmp_path):
+    with hosts(2, tmp_path) as made:
+        yield made
+
+
+def saved_samples():
+    return read_checkpoint(CHECKPOINT).progress.samples
+
+
+def test_kill_9_never_costs_the_last_checkpoint(two):
+    said = two[0].run(sys.executable, "-c", KILLER, *ENDLESS, "wandb=disabled")
+    kept = [json.loads(line[5:]) for line in said.splitlines() if line.startswith("kept ")]
+    samples, in_a_save = zip(*kept, strict=True)
+    assert list(samples) == sorted(set(samples))
+    assert len(samples) == 12
+    assert any(in_a_save)
+
+
+def test_a_full_disk_stops_the_run_and_costs_no_checkpoint(two):
+    host = two[0]
+    Path("disk").mkdir()
+    host.run("mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", "disk")
+    disk = Path(f"/proc/{host.keeper.pid}/root{Path.cwd()}/disk")
+    run = host.start(*COMMAND, "train", *ENDLESS, "out=disk/run", log="log")
+    wait_until((disk / "run/policy/policy.json").exists, "a checkpoint", run)
+    while run.poll() is None:
+        host.run("sh", "-c", "cat /dev/zero >> disk/filler || true")
+    assert run.returncode == 2
+    assert Path("log").read_text().splitlines()[-1].endswith("No space left on device")
+    kept = read_checkpoint(disk / CHECKPOINT).progress.samples
+    assert kept > 0
+
+    (disk / "filler").unlink()
+    assert "Resuming" in host.run(
+        *COMMAND, "train", *ENDLESS, "out=disk/run", f"samples={kept + 256}"
+    )
+
+
+def test_a_live_run_keeps_out_another_node_and_a_dead_one_does_not(two):
+    run = two[0].start(*COMMAND, "train", *ENDLESS, log="log")
+    wait_until(CHECKPOINT.exists, "a checkpoint", run)
+    for host in two:
+        assert "another run is using" in host.run(*COMMAND, "train", *ENDLESS, status=2)
+    two[0].power_off()
+    assert list(Path("run/.lease").iterdir())
+    assert "Resuming" in two[1].run(*COMMAND, "train", *ENDLESS, f"samples={saved_samples() + 256}")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1], ids=lambda each: each.name)
+def test_a_signal_saves_and_leaves_no_process(two, number):
+    words = *ENDLESS, "resources=local", "checkpoint_seconds=1e9"
+    run = two[0].start(*COMMAND, "train", *words, log="log")
+    wait_until(lambda: Path("run/metrics.jsonl").exists() and metrics(), "training", run)
+    processes = two[0].processes()
+    run.send_signal(number)
+    assert run.wait(30) == 128 + number
+    assert len(processes) > 4
+    assert still_running(processes) == []
+    assert saved_samples() == metrics()[-1]["samples"] > 0
+
+
+def test_after_a_resume_everything_carries_on(two):
+    words = "rules=bonjour2022", "samples=1e6", "evaluation.games=100", "out=run"
+    run = two[0].start(*COMMAND, "train", *words, "resources=debug", log="log")
+    wait_until(CHECKPOINT.exists, "the first evaluation", run)
+    run.terminate()
+    run.wait(30)
+    saved = read_checkpoint(CHECKPOINT)
+    (before,) = (row["evaluation/win_rate"] for row in metrics() if "evaluation/win_rate" in row)
+
+    soon = "evaluation.times=50", "resources.runners=2"
+    two[0].run(sys.executable, "-c", RESUMED, *words, *soon)
+    optimizer, actors, lr, wins = torch.load("resumed")
+    torch.testing.assert_close(optimizer, saved.optimizer, rtol=0, atol=0)
+    torch.testing.assert_close(list(map(dict, actors)), [saved.weights] * 2, rtol=0, atol=0)
+    assert lr == pytest.approx(0.001 * (1 - 0.95 * saved.progress.samples / 1e6))
+    assert wins >= before - 0.05 > 0.8
+    logs = [path.name.rpartition("-")[2] for path in Path("run/wandb").glob("offline-*")]
+    assert logs == [saved.progress.run_id] * 2
+    assert load_policy("run").algorithm == "ppo"

@@ -1,0 +1,175 @@
+"""A Ray cluster of three network namespaces. The tests share it, and the last takes it apart."""
+
+import contextlib
+import json
+import os
+import re
+import secrets
+import shlex
+import signal
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+import torch
+from lab import COMMAND, NOWHERE, hosts, wait_until
+from tiny_runs import TINY, metrics, result
+
+from monopoly_marl import load_policy
+from monopoly_marl.engine.jit import CACHE
+from monopoly_marl.training.checkpoint import read_checkpoint
+
+pytestmark = pytest.mark.cluster
+
+HEAD = "10.99.0.1:6379"
+JOINED = (*TINY, f"resources.address={HEAD}", "resources.nodes=3")
+
+# Builds a run's trainer without asking whether torch can use a GPU, and says where its actors are.
+PLACEMENT = """
+import json, sys
+from monopoly_marl.training.job import Job
+from monopoly_marl.cluster.joined import joined_ray
+from monopoly_marl.config.sources import load_config
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.training.ppo import BatchedPPO
+import ray
+
+def where(_):
+    held = ray.get_runtime_context().get_assigned_resources()
+    return ray.util.get_node_ip_address(), sum(n for name, n in held.items() if name == "GPU")
+
+config = load_config(TrainConfig, "train", sys.argv[1:])
+with joined_ray(config.resources):
+    trainer = BatchedPPO(BatchedPPO.rllib_config(Job(config, config.resources.runners, 1, 0)))
+    runners = trainer.env_runner_group.foreach_env_runner(where, local_env_runner=False)
+    json.dump([trainer.on_learners(where), runners], open("placed.json", "w"))
+"""
+
+TWO_LEARNERS = """
+import sys, torch
+from rich.console import Console
+from monopoly_marl.config.sources import load_config
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.training.run import Run
+from monopoly_marl.training.run_folder import RunFolder
+
+folder = RunFolder(load_config(TrainConfig, "train", sys.argv[1:]))
+with folder.claimed():
+    run = Run(folder, Console())
+    with run.started():
+        before = run.trainer.weights()
+        run.train_stage()
+        torch.save([before, *run.trainer.on_learners(lambda learner: learner.weights())], "weights")
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """The head offers no core, and the last worker has two GPUs as far as Ray knows."""
+    lab = tmp_path_factory.mktemp("lab")
+    token = mock.patch.dict(os.environ, RAY_AUTH_TOKEN=secrets.token_hex(32))
+    with token, contextlib.chdir(lab), hosts(3, lab) as made:
+        roles = (
+            ("cpus=0", "jobs_port=8265"),
+            (f"head={HEAD}", "cpus=1"),
+            (f"head={HEAD}", "cpus=2", "gpus=2"),
+        )
+        for host, role in zip(made, roles, strict=True):
+            host.start(*COMMAND, "node", *role, log=f"{host.name}.log")
+        for host in made:
+            log = lab / f"{host.name}.log"
+            wait_until(lambda log=log: "This node is up" in log.read_text(), log, host.started[0])
+        yield made
+
+
+@pytest.mark.parametrize("token", ["", "0123456789abcdef"])
+def test_a_client_without_the_token_is_refused(cluster, token):
+    said = cluster[0].run(
+        f"RAY_AUTH_TOKEN={token}", f"HOME={Path.cwd()}", f"MONOPOLY_MARL_CACHE={CACHE.parent}",
+        *COMMAND, "train", *JOINED, status=2,
+    )  # fmt: skip
+    assert "refused this client" in said
+    assert "Traceback" not in said
+
+
+@pytest.mark.parametrize(
+    ("words", "error"),
+    [
+        ("resources.runners=9", "this needs 9 CPUs and 0 GPUs"),
+        ("resources.gpus_per_learner=1", "asks for 1 GPUs, but torch"),
+    ],
+)
+def test_what_the_cluster_lacks_is_an_error_not_a_wait(cluster, words, error):
+    said = cluster[0].run(*COMMAND, "train", *JOINED, "resources.wait_seconds=3", words, status=2)
+    assert error in said
+
+
+def test_learners_and_runners_go_where_the_gpus_are(cluster):
+    shares = "resources.gpus_per_learner=1", "resources.gpus_per_runner=0.5", "resources.runners=1"
+    cluster[0].run(sys.executable, "-c", PLACEMENT, *JOINED, *shares)
+    assert json.loads(Path("placed.json").read_text()) == [[["10.99.0.3", 1]], [["10.99.0.3", 0.5]]]
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+def test_two_learners_end_with_equal_weights(cluster, algorithm):
+    words = f"algorithm={algorithm}", "hybrid=learned", "algorithm.rare_minibatch=8", "samples=2048"
+    sooner = ["algorithm.replay_start=1"] * (algorithm == "dqn")
+    sizes = "resources.learners=2", "resources.learner_threads=1", "resources.runners=0"
+    cluster[0].run(sys.executable, "-c", TWO_LEARNERS, *JOINED, *words, *sooner, *sizes)
+    before, first, second = torch.load("weights")
+    for name in before:
+        assert torch.equal(first[name], second[name])
+        assert not torch.equal(first[name], before[name])
+
+
+def test_a_job_goes_through_the_job_api_and_its_results_come_back(cluster):
+    api = (
+        "cluster=ray_job",
+        "cluster.address=http://10.99.0.1:8265",
+        f"cluster.python={sys.executable}",
+    )
+    words = *TINY, "samples=512", "resources.runners=1", f"results={Path.cwd()}/far"
+    said = cluster[1].run(*COMMAND, "launch", *api, *words, "out=job")
+    follow = shlex.split(re.search("Follow: +(.*)", said)[1])
+    assert "succeeded" in cluster[1].run(*follow)
+    cluster[1].run(*COMMAND, "launch", "fetch=true", "out=job")
+    assert result("job/run")["samples"] == 512
+    assert load_policy("job/run").algorithm == "ppo"
+
+
+def test_training_outlasts_an_actor_and_a_node_and_nothing_tries_to_leave(cluster):
+    head, small, large = cluster
+    run = head.start(*COMMAND, "train", *JOINED, "samples=1e9", "out=run", log="train.log")
+
+    def trains_with(runners):
+        seen = len(metrics()) if Path("run/metrics.jsonl").exists() else 0
+
+        def newest():
+            rows = metrics()[seen:] if Path("run/metrics.jsonl").exists() else []
+            return [row["resources/runners"] for row in rows[-3:]]
+
+        wait_until(lambda: newest() == [runners] * 3, f"{runners} runners", run)
+
+    trains_with(3)
+    actors = [host.processes("ray::BatchedRunner") for host in cluster]
+    assert list(map(len, actors)) == [0, 1, 2]
+    actors[1][0].kill()
+    trains_with(2)
+    trains_with(3)
+    assert small.processes("ray::BatchedRunner") not in ([], actors[1])
+
+    tried_before_the_cut = large.tries_outside()
+    large.run("ip", "link", "set", "eth0", "down")  # so that it can't even say goodbye
+    large.power_off()
+    trains_with(1)
+    run.send_signal(signal.SIGTERM)
+    assert run.wait(30) == 128 + signal.SIGTERM
+    assert (
+        read_checkpoint(Path("run/checkpoint.safetensors")).progress.samples
+        == metrics()[-1]["samples"]
+    )
+
+    assert [head.tries_outside(), small.tries_outside(), tried_before_the_cut] == [0, 0, 0]
+    small.run("bash", "-c", f"echo > /dev/udp/{NOWHERE}/9", status=1)  # the count can rise
+    assert small.tries_outside() > 0

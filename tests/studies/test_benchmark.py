@@ -1,0 +1,132 @@
+import csv
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from lab import COMMAND, PATIENCE
+from scipy import stats
+from tiny_runs import TINY, result
+
+from monopoly_marl.arena.intervals import difference_over_seeds, over_seeds, wilson
+from monopoly_marl.config.rules import read_rules
+from monopoly_marl.studies.benchmark.matches import Match
+from monopoly_marl.studies.sheets import Sheet
+
+WORDS = "benchmark", *TINY, "minutes=0.004", "seeds=2", "games=16", "out=bench"
+FOUR = ["hybrid_ppo", "standard_ppo", "hybrid_dqn", "standard_dqn"]
+
+
+def benchmark(*words):
+    done = subprocess.run(
+        [*COMMAND, *WORDS, *words], capture_output=True, text=True, timeout=PATIENCE
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def stamps():
+    return {
+        path: path.stat().st_mtime_ns for path in Path("bench/runs").rglob("*") if path.is_file()
+    }
+
+
+def test_the_papers_comparisons_are_reported_and_nothing_finished_is_repeated(cli):
+    benchmark()
+    found = result("bench")
+    assert (
+        [each["name"] for each in found["learners"]]
+        == [each["name"] for each in found["table"]]
+        == FOUR
+    )
+    assert [(p["first"]["name"], p["second"]["name"]) for p in found["pairs"]] == [
+        tuple(FOUR[:2]),
+        tuple(FOUR[2:]),
+    ]
+    assert sum(each["win_rate"] for each in found["table"]) == pytest.approx(1)
+    assert [each["paper"] for each in found["learners"]] == pytest.approx(
+        [0.9165, 0.6995, 0.7691, 0.4741]
+    )
+    hybrid, standard = (
+        yaml.safe_load(Path(f"bench/runs/{name}/seed_1/config.yaml").read_text())
+        for name in FOUR[2:]
+    )
+    assert {key for key in hybrid if hybrid[key] != standard[key]} == {"hybrid", "out", "wandb"}
+
+    rows = list(csv.DictReader(Path("bench/per_seed.csv").read_text().splitlines()))
+    assert len(rows) == 3 * 4 * 2
+    assert all(float(row["cpu_seconds"]) >= 0.24 for row in rows)
+    for learner in found["learners"]:
+        own = [
+            float(r["win_rate"])
+            for r in rows
+            if (r["comparison"], r["learner"]) == ("bots", learner["name"])
+        ]
+        assert learner["ci95"][0] <= learner["win_rate"] == np.mean(own) <= learner["ci95"][1]
+    page = Path("bench/report.html").read_text()
+    assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
+    assert "91.65" in page
+    assert Path("bench/learning_curves.pdf").read_bytes().startswith(b"%PDF")
+    assert r"hybrid\_ppo" in Path("bench/tables/pairs.tex").read_text()
+    assert len(list(Path("bench/wandb").rglob("*.table.json"))) >= 6
+
+    before = stamps()
+    said = cli(*WORDS)[1]
+    assert ("0 of 8 runs" in said, "0 of 14 matches" in said) == (True, True)
+    assert result("bench")["learners"] == found["learners"]
+    assert "was given minutes=0.004" in cli(*WORDS, "minutes=1")[2]
+    assert "holds a run with another config" in cli(*WORDS, "observation=compact")[2]
+
+    Path("wide.yaml").write_text("model: {network: {hidden: [32]}}")
+    benchmark("learners=[wide.yaml,bench/runs/hybrid_dqn]", "seeds=1", "out=other")
+    wide, again = result("other")["learners"]
+    assert (wide["name"], len(wide["by_seed"]), again) == ("wide", 1, found["learners"][2])
+    assert stamps() == before
+
+
+@pytest.mark.parametrize(
+    ("words", "error"),
+    [
+        ("learners=[hybrid_pp]", "did you mean 'hybrid_ppo'"),
+        ("learners=[hybrid_ppo,hybrid_ppo]", "listed twice"),
+        ("hybrid=none", "have the same config"),
+        ("algorithm.clip=0.1", "learner hybrid_dqn: unknown key 'algorithm.clip'"),
+        ("samples=5", "budget is minutes="),
+        ("table=[hybrid_ppo,nobody]", "unknown learner in table"),
+        ("learners=[.]", "neither a run folder"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_run(cli, words, error):
+    status, _, said = cli("benchmark", words)
+    assert (status, error in said) == (2, True), said
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("learners", [1, 2, 4, 6])
+def test_learners_sit_first_and_no_one_sits_twice(learners):
+    match = Match(read_rules("official"), ["policy"] * learners, ["a", "b", "c"], 1200, 0)
+    _, lineups = match._deals()
+    assert all(len(set(row)) == 4 for row in lineups.tolist())
+    assert ((lineups < learners).sum(axis=1) == min(learners, 4)).all()
+    seats = np.array([(lineups == place).sum(axis=0) for place in range(learners)])
+    assert (seats == seats[:, :1]).all()
+    assert seats.min() > 0.8 * seats.max()
+
+
+def test_intervals_are_students_unless_the_games_are_too_few_for_that():
+    ours, theirs = [0.5, 0.6, 0.7], [0.42, 0.45, 0.6]
+    assert over_seeds(ours, 10**6) == pytest.approx(
+        stats.ttest_1samp(ours, 0).confidence_interval()
+    )
+    paired = stats.ttest_rel(ours, theirs).confidence_interval()
+    assert difference_over_seeds(ours, theirs, 10**6, False) == pytest.approx(paired)
+    assert over_seeds([1, 1, 1], 100) == wilson(1, 300)
+    apart, together = (difference_over_seeds([0.5], [0.5], 400, same)[1] for same in (False, True))
+    assert (apart, together) == pytest.approx((1.96 * (0.5 / 400) ** 0.5, 1.96 / 20), abs=1e-3)
+
+
+def test_latex_keeps_text_as_text():
+    table = Sheet("t", "50% & more", "", ["a_b"], [["-1.5 to 2 {x}#$"]]).latex()
+    assert all(part in table for part in (r"50\% \& more", r"a\_b", r"$-$1.5 to 2 \{x\}\#\$"))
