@@ -8,6 +8,8 @@ from monopoly_marl.config.sources import load_config
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.models.policy_files import build_policy, save_policy
 
+torch.set_num_threads(1)  # on batches this small, more only wait for each other
+
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):

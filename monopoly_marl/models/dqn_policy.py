@@ -9,6 +9,7 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.models.factors import LEVELS, factorise
 from monopoly_marl.models.heads import FactoredHead
+from monopoly_marl.models.path_tree import spread
 from monopoly_marl.models.policy import Decisions, Policy
 from monopoly_marl.models.sampling_kernels import best_actions
 
@@ -37,12 +38,13 @@ class QHead(nn.Module):
         """[B, outputs + 1]; the last is zero."""
         return nn.functional.pad(scores + values[:, None] * self.leading, (0, 1))
 
-    def forward(self, summands: Tensor) -> Tensor:
-        """Every Q-value [B, A], added in the order that `best` adds them."""
-        total = summands.index_select(1, self.terms[:, 0])
+    def forward(self, summands: Tensor, mask: Tensor) -> Tensor:
+        """Every legal Q-value [B, A], added in the order that `best` adds them."""
+        rows, ids = mask.nonzero().unbind(1)
+        total = summands[rows, self.terms[ids, 0]]
         for level in range(1, self.table.shape[1]):
-            total = total + summands.index_select(1, self.terms[:, level])
-        return total
+            total = total + summands[rows, self.terms[ids, level]]
+        return spread(total, rows, ids, mask)
 
     def of(self, summands: Tensor, actions: Tensor) -> Tensor:
         """The Q-values [B] of one action each."""
@@ -65,7 +67,7 @@ class DQNPolicy(Policy):
         return QHead(self.interface.actions, self.model)
 
     def rate(self, scores: Tensor, values: Tensor, mask: Tensor) -> Tensor:
-        return self.head(self.head.summands(scores, values))
+        return self.head(self.head.summands(scores, values), mask)
 
     def summands(self, observation: Tensor, rare: Tensor) -> Tensor:
         return self.head.summands(*self.score(observation, rare))

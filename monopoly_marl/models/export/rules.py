@@ -24,6 +24,8 @@ _BUY, _ACCEPT, _CARD, _FINE = (
 _LIST_PRICE, _PREMIUM, _EVERYTHING = (
     int(OTHER_IDS[Kind.BID, 0, BIDS.index(bid)]) for bid in (100, 100 * SET_PREMIUM, ALL_CASH)
 )
+# Every id that may be hidden lies in this short stretch, between two long ones of offers.
+_HIDABLE = slice(int(OTHER_IDS[Kind.BUILD, 0, 0]), int(OTHER_IDS[Kind.SELL_DEED].max()) + 1)
 _RESERVE = RESERVE / MONEY
 _OPEN = -1  # as a rule's move: the decision is the network's
 _LAST = 4 * DEEDS
@@ -36,7 +38,6 @@ class TensorRules(nn.Module):
     debt_ids: Tensor
     debt_deeds: Tensor
     debt_order: Tensor
-    ids: Tensor
     in_set_at: Tensor
     owned_at: Tensor
 
@@ -48,14 +49,14 @@ class TensorRules(nn.Module):
         undoing = [spends & interface.mask_undo, raises & interface.mask_undo]
         order = _debt_order(rules)
         tables = {
-            "deed_of": deeds,
+            "deed_of": deeds[_HIDABLE],
             # The entry of `visit_changes` that hides each id; 2, which never occurs, for none.
-            "undoes": np.select(undoing, [-1, 1], 2).astype(np.float32),
-            "is_barred": np.isin(kinds, [Kind.USE_CARD, Kind.PAY_FINE]) & self.hybrid.jail,
+            "undoes": np.select(undoing, [-1, 1], 2)[_HIDABLE].astype(np.float32),
+            "is_barred": np.isin(kinds, [Kind.USE_CARD, Kind.PAY_FINE])[_HIDABLE]
+            & self.hybrid.jail,
             "debt_ids": np.flatnonzero(order < _LAST),
             "debt_deeds": deeds[order < _LAST],
             "debt_order": order[order < _LAST].astype(np.float32),
-            "ids": np.arange(len(kinds)),
             "in_set_at": _AT["compact"]["deeds"]["in_set"].astype(np.int64),
             "owned_at": _AT["compact"]["deeds"]["owner"][:, 0].astype(np.int64),
         }
@@ -77,8 +78,10 @@ class TensorRules(nn.Module):
                 move = torch.where(_read(seen, _AT["phase"][phase]) > 0, rule(seen, mask), move)
         undoing = _read(seen, _AT["visit_changes"]).index_select(1, self.deed_of) == self.undoes
         is_ruled = move != _OPEN
-        allowed = ~is_ruled[:, None] & ~undoing & ~self.is_barred
-        return mask & (allowed | (self.ids == move[:, None])), is_ruled
+        shown = mask[:, _HIDABLE] & ~undoing & ~self.is_barred
+        left = torch.cat([mask[:, : _HIDABLE.start], shown, mask[:, _HIDABLE.stop :]], dim=1)
+        alone = torch.zeros_like(mask).scatter(1, move.clamp(min=0)[:, None], is_ruled[:, None])
+        return (left & ~is_ruled[:, None]) | (alone & mask), is_ruled
 
     def _buy(self, seen: Tensor, mask: Tensor) -> Tensor:
         completes = _read(seen, _AT["lot_completes"][0]) > 0
