@@ -14,6 +14,11 @@ QUICKLY = {
     "train": [*TINY, "samples=256", "resources=debug", "wandb.mode=disabled"],
     "evaluate": ["games=4", "rules.max_rounds=5"],
     "analyze": ["rolls=1000"],
+    "export": ["positions=100"],
+    "launch": ["submit=false"],
+    # These two take minutes, and are run in their own tests.
+    "benchmark": ["--show-config"],
+    "sweep": ["--show-config"],
 }
 
 
@@ -35,7 +40,9 @@ def users_files(saved_policy):
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code[:40])
-def test_a_python_example_runs(code, users_files):
+def test_a_python_example_runs(cli, code, users_files):
+    if "policy.pt" in code:
+        cli("export", "policy=runs/first", *QUICKLY["export"])
     names = {}
     exec(code, names)
     assert len(names) > 1
