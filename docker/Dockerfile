@@ -7,11 +7,12 @@ ARG BASE=debian:bookworm-slim
 
 FROM ${BASE} AS cpu
 
-# KubeRay's probes use wget, and Ray's cluster launcher rsync. Both start login shells, which would
-# lose PATH. Debian withdraws superseded versions, so its packages can't be pinned.
+# KubeRay's probes use wget, and Ray's cluster launcher ssh and rsync. Both start login shells, which
+# would lose PATH. Debian withdraws superseded versions, so its packages can't be pinned.
 # hadolint ignore=DL3008,SC2016
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates python3-venv rsync tini wget \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates openssh-client python3-venv rsync tini wget \
     && rm -rf /var/lib/apt/lists/* \
     && echo 'PATH=/opt/venv/bin:$PATH' > /etc/profile.d/venv.sh \
     && useradd --create-home --uid 1000 player \

@@ -10,6 +10,7 @@ x-node: &node
   image: ${IMAGE:-monopoly-marl:cpu}
   environment:
     RAY_AUTH_TOKEN: ${RAY_AUTH_TOKEN:?set it to a secret, such as $$(openssl rand -hex 32)}
+    RAY_ADDRESS: head:6379
     WANDB_API_KEY:  # passed on, if it is set here
   volumes: [runs:/work/runs]
   cpus: ${CPUS:-2}

@@ -11,6 +11,18 @@ MOST_CHOICES_SHOWN = 12
 class InputError(ValueError):
     """A config, file or argument is wrong. The message names the cause, on one line."""
 
+    status = 2  # to exit with
+
+
+class StorageError(InputError):
+    """A folder is full, out of reach or in use. Later, the same work may succeed."""
+
+
+class LostError(InputError):
+    """An actor that the run can't do without has died. The same command resumes."""
+
+    status = 75  # EX_TEMPFAIL, on which a Slurm job queues itself again
+
 
 class IllegalMoveError(InputError):
     """A move breaks a rule. The game is as it was before the move."""

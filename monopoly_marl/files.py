@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, StorageError
 
 MAX_BYTES = 8 * 1024 * 1024
 MAX_DEPTH = 16
@@ -185,7 +185,7 @@ def write_whole(path: Path, data: bytes) -> None:
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+        raise StorageError(f"cannot write {path}: {error.strerror}") from None
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()

@@ -5,7 +5,7 @@ batch: 4096             # samples gathered between updates
 minibatch: 512          # drawn from the replay buffer for a step of Adam
 rare_minibatch: 128     # the same, for the second learner of hybrid=learned
 replay_ratio: 4.0       # the times that a sample is drawn, on average
-replay: 65536           # samples kept, at some 5 kB each. A resumed run fills it afresh
+replay: 65536           # samples kept for each learner, at some 5 kB each. A resume starts it empty
 replay_start: 8192      # samples held before learning starts
 n_step: 4               # the seat's own decisions in a return
 target_every: 16384     # between copies to the target network...
@@ -18,3 +18,4 @@ epsilon_end: 0.02       # it falls to this in a straight line...
 epsilon_fraction: 0.5   # ...over this fraction of the budget
 gamma: 0.997
 discount_by: round      # round (of the game) | decision, which teaches an agent to stall
+                        # (sampler=pettingzoo can only discount by decision)

@@ -14,3 +14,4 @@ max_grad_norm: 1.0
 gamma: 0.997
 gae_lambda: 0.9
 discount_by: round      # for both: round (of the game) | decision, which teaches an agent to stall
+                        # (sampler=pettingzoo can only discount by decision)

@@ -4,6 +4,7 @@ nodes: 2              # the head included
 gpus: 0               # that a machine has. Unless `resources` says otherwise, the learner takes one
 image: monopoly-marl:cpu   # built from docker/, and pushed to where the machines can pull it
 ssh_user: ubuntu
+env_file: null        # a file here of NAME=value lines, for every node: WANDB_API_KEY, AWS_* ...
 # These three go into the launcher's file as they are. See Ray's "Cluster YAML" reference.
 provider: {type: aws, region: us-east-1}
 head: {InstanceType: c7i.2xlarge}

@@ -50,19 +50,23 @@ def over_seeds(rates: Sequence[float], games: int) -> tuple[float, float]:
 def difference_over_seeds(
     first: Sequence[float], second: Sequence[float], games: int, same_table: bool
 ) -> tuple[float, float]:
-    """As `over_seeds`, for the mean of first - second, paired by seed.
+    """As `over_seeds`, for the mean of first less that of second: paired, if as many of each.
 
     The least width is that of Newcombe 1998: the two Wilson intervals' reaches, added in squares,
     or outright for players at the same table, where one's win is the other's loss.
     """
-    gaps = [ours - theirs for ours, theirs in zip(first, second, strict=True)]
+    if len(first) == len(second):
+        reach = _t_reach([ours - theirs for ours, theirs in zip(first, second, strict=True)])
+    else:
+        reach = math.hypot(_t_reach(first), _t_reach(second))
     (down, up), (their_down, their_up) = (
         [abs(end - fmean(rates)) for end in wilson(fmean(rates), games * len(rates))]
         for rates in (first, second)
     )
     add = operator.add if same_table else math.hypot
-    below, above = (max(_t_reach(gaps), add(*two)) for two in ((down, their_up), (up, their_down)))
-    return max(-1.0, fmean(gaps) - below), min(1.0, fmean(gaps) + above)
+    below, above = (max(reach, add(*two)) for two in ((down, their_up), (up, their_down)))
+    lead = fmean(first) - fmean(second)
+    return max(-1.0, lead - below), min(1.0, lead + above)
 
 
 def _t_reach(values: Sequence[float]) -> float:

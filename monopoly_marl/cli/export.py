@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from importlib.resources import files
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -18,6 +19,13 @@ def load(sources: Sources) -> ExportConfig:
     return sources.load(ExportConfig, "export")
 
 
+def _rules(choice: str | dict[str, Any] | None, trained: Ruleset) -> Ruleset:
+    """Keys alone, as in rules.salary=0, change the rules that the policy was trained under."""
+    if isinstance(choice, dict) and "name" not in choice:
+        choice = plain(trained.config) | choice
+    return trained if choice is None else Ruleset.load(choice)
+
+
 def run(config: ExportConfig) -> int:
     from monopoly_marl.models.export.check import check_export, example_position
     from monopoly_marl.models.export.formats import FORMATS
@@ -26,7 +34,7 @@ def run(config: ExportConfig) -> int:
     from monopoly_marl.models.policy_files import load_policy
 
     policy = load_policy(config.policy)
-    rules = Ruleset(config.rules) if config.rules else Ruleset.load(policy.trained_under)
+    rules = _rules(config.rules, Ruleset.load(policy.trained_under))
     with results_folder(config.out) as out, progress_bar("Checking", config.positions) as show:
         path = out.path / f"policy{FORMATS[config.format].suffix}"
         data = export_bytes(policy, rules, config.format)

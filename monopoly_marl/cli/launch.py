@@ -42,7 +42,7 @@ def run(config: LaunchConfig) -> int:
     if config.fetch:
         if config.out is None:
             raise InputError("name the job's folder, as in: launch fetch=true out=runs/my-job")
-        say(f"The results so far are in {fetch_results(user_path(config.out))}")
+        say(f"The results so far are in {fetch_results(user_path(config.out), config.check)}")
         return 0
 
     with results_folder(config.out or _default_folder(config)) as out:

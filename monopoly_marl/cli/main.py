@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _run(words[0], words[1:])
     except InputError as error:
         print("error:", *str(error).splitlines(), file=sys.stderr)
-        return 2
+        return error.status
     except OSError as error:
         if error.filename is None:
             raise

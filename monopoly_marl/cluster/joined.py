@@ -63,15 +63,18 @@ def address_towards(head: str, wait_seconds: float = 0) -> str:
             time.sleep(0.5)
 
 
-def free_cores() -> int:
+def room_for(bundle: Bundle, beside: Sequence[Bundle] = ()) -> int:
+    """How many like it the cluster has free room for, beside some others."""
     import ray
 
-    return int(ray.available_resources().get("CPU", 0))
+    free = ray.available_resources()
+    left = {kind: free.get(kind, 0) - sum(each[kind] for each in beside) for kind in bundle}
+    return min(int(left[kind] / amount + 1e-6) for kind, amount in bundle.items() if amount)
 
 
 def require(bundles: Sequence[Bundle], wait_seconds: float) -> None:
     """Refuse, where Ray would wait for ever. A cluster that scales up sees the demand meanwhile."""
-    with _placed(bundles) as group:
+    with reserved(bundles) as group:
         if not group.wait(wait_seconds):
             raise _lack(bundles, wait_seconds)
 
@@ -86,14 +89,14 @@ def own_cores(count: int) -> Iterator[None]:
     if not (cores := min(count, offered.get("CPU", 0))):
         yield
         return
-    with _placed([{"CPU": cores}], bundle_label_selector=[{"ray.io/node-id": node}]) as group:
+    with reserved([{"CPU": cores}], bundle_label_selector=[{"ray.io/node-id": node}]) as group:
         group.wait(2)
         time.sleep(0.3)  # for the cluster's count of free cores to follow
         yield
 
 
 @contextlib.contextmanager
-def _placed(bundles: Sequence[Bundle], **where: Any) -> Iterator[Any]:
+def reserved(bundles: Sequence[Bundle], **where: Any) -> Iterator[Any]:
     from ray.util import placement_group, remove_placement_group
 
     group = placement_group([{k: v for k, v in each.items() if v} for each in bundles], **where)
@@ -135,8 +138,12 @@ def _wait_for_nodes(count: int, wait_seconds: float) -> None:
 
 
 def _find_head() -> str:
-    from ray._private.services import find_bootstrap_address
+    from ray._private.services import find_bootstrap_address, find_gcs_addresses
 
     if address := os.environ.get("RAY_ADDRESS") or find_bootstrap_address(None):
         return address
-    raise InputError("no Ray cluster was found here: set resources.address or RAY_ADDRESS")
+    if len(running := find_gcs_addresses()) == 1:  # as `node` leaves no file to say so
+        return next(iter(running))
+    raise InputError(
+        "no Ray cluster, or more than one, was found here: set resources.address or RAY_ADDRESS"
+    )

@@ -40,6 +40,7 @@ def run_node(config: NodeConfig) -> None:
         os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
         os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
     os.environ.setdefault("RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S", "0")
+    os.environ.pop("RAY_ADDRESS", None)  # it is for clients; `ray start` would try to join it
     confine_ray()
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "1"  # safe here, where the address is given
     from ray.exceptions import AuthenticationError

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from monopoly_marl.cluster.gpus import check_cluster_gpus, check_local_gpus
-from monopoly_marl.cluster.joined import Bundle, free_cores, joined_ray, require
+from monopoly_marl.cluster.joined import Bundle, joined_ray, require, room_for
 from monopoly_marl.cluster.local import count_cores, local_ray
 from monopoly_marl.cluster.surroundings import Surroundings
 from monopoly_marl.config.resources import ResourcesConfig
@@ -30,7 +30,7 @@ def open_pool(resources: ResourcesConfig, parallel: int | None, most: int) -> It
             require([bundle], resources.wait_seconds)
             if bundle["GPU"]:
                 check_cluster_gpus(bundle["GPU"])
-            yield parallel or max(1, free_cores() // int(bundle["CPU"]))
+            yield parallel or max(1, room_for(bundle))
         return
     width = min(most, parallel or max(1, count_cores() // int(bundle["CPU"])))
     if bundle["GPU"] and parallel is None:

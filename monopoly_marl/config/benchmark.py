@@ -17,7 +17,7 @@ from monopoly_marl.errors import InputError, unknown
 from monopoly_marl.files import user_path
 from monopoly_marl.storage.folders import is_remote, open_folder
 
-_BUDGETS = ("cpu_minutes", "samples")
+_NOT_FOR_LEARNERS = {"cpu_minutes": "minutes", "samples": "minutes", "seats": "rules.seats"}
 
 
 @schema
@@ -48,7 +48,10 @@ class BenchmarkConfig:
         names = [learner.name for learner in self.learners]
         for listed in (names, self.table or []):
             if twice := [name for name in listed if listed.count(name) > 1]:
-                raise ValueError(f"the learner {twice[0]} is listed twice; each needs its own name")
+                raise ValueError(
+                    f"the learner {twice[0]} is listed twice; to name one yourself, write it as "
+                    "{name:NAME,runs:[FOLDER]} or {name:NAME,train:{KEY:VALUE}}"
+                )
         for name in self.table or ():
             if name not in names:
                 raise unknown("learner in table", name, names)
@@ -63,26 +66,28 @@ class BenchmarkConfig:
 
 def load_benchmark(sources: Sources) -> BenchmarkConfig:
     own, rest = sources.split("benchmark")
-    if budgets := [key for key in _BUDGETS if rest.has(key)]:
-        raise InputError(f"a benchmark's budget is minutes=, not {budgets[0]}=")
+    for key, instead in _NOT_FOR_LEARNERS.items():
+        if rest.has(key):
+            raise InputError(f"a benchmark takes {instead}=, not {key}=")
     tree = own.compose("benchmark")
     shared, entries = tree.pop("train"), tree["learners"]
     if not isinstance(shared, dict) or not isinstance(entries, list):
         raise InputError("learners is a list, as in [hybrid_ppo,mine.yaml], and train a mapping")
     rules = plain(validate(RulesConfig, tree["rules"], "rules"))
-    for_all = rest.over(shared).under({"rules": rules})
-    tree["learners"] = [_resolve(entry, for_all) for entry in entries]
+    # A learner's own file lies over the benchmark's defaults, and under what the user gave for all.
+    given = rest.under({"rules": rules}) if own.has("rules") else rest
+    tree["learners"] = [_resolve(entry, shared | {"rules": rules}, given) for entry in entries]
     return validate(BenchmarkConfig, tree)
 
 
-def _resolve(entry: Any, shared: Sources) -> Keys:
+def _resolve(entry: Any, defaults: Keys, shared: Sources) -> Keys:
     """An entry may be written out, as {name: ..., train: {...}} or {name: ..., runs: [...]}."""
     if not isinstance(entry, dict):
         entry = _written_out(str(entry), shared)
     if entry.get("runs"):
         return entry
     try:
-        config = shared.over(dict(entry.get("train") or {})).load(TrainConfig, "train")
+        config = shared.over(defaults, dict(entry.get("train") or {})).load(TrainConfig, "train")
     except (TypeError, ValueError) as error:
         raise InputError(f"learner {entry.get('name')}: {error}") from None
     return entry | {"train": plain(config)}

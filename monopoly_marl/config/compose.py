@@ -53,7 +53,8 @@ class Layers:
     def add_override(self, override: dict[str, Any]) -> None:
         ((key, value),) = override.items()
         if key in self.options and not _only_changes(value):
-            self.from_file.pop(key, None)  # the file's keys were for another option
+            if value != self.chosen.get(key):
+                self.from_file.pop(key, None)  # the file's keys were for another option
             chosen = self._choose(key, value)
             self.values = merge({key: chosen} if chosen else {}, self.values)
         elif isinstance(value, Mapping) and isinstance(self.values.get(key), Mapping):

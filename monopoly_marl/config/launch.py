@@ -98,6 +98,7 @@ class RayVMConfig:
     gpus: Whole
     image: _Plain
     ssh_user: _Plain
+    env_file: Line | None
     provider: dict[str, Any]
     head: dict[str, Any]
     worker: dict[str, Any]

@@ -11,12 +11,11 @@ from monopoly_marl.config.evaluate import Games
 from monopoly_marl.config.overrides import nested
 from monopoly_marl.config.resources import ResourcesConfig
 from monopoly_marl.config.sources import Sources
-from monopoly_marl.config.train import TrainConfig, WandbConfig
+from monopoly_marl.config.train import BUDGETS, TrainConfig, WandbConfig
 from monopoly_marl.config.validation import Count, Whole, plain, schema, validate
 from monopoly_marl.errors import InputError
 
 _RANGES = ("uniform", "log", "int")
-_BUDGETS = ("minutes", "cpu_minutes", "samples", "games")
 # A sweep sets these itself, or needs them the same in every trial for scores to compare.
 _NOT_SWEPT = ("out", "wandb", "evaluation", "experiment")
 # PBT hands weights from trial to trial, so they must mean the same in each.
@@ -43,7 +42,7 @@ class SearchConfig:
                 raise ValueError(f"{key} can't be swept")
             if self.search == "grid" and dimension.kind != "choice":
                 raise ValueError(f"a grid needs a list of choices for {key}, not a range")
-            if self.search == "pbt" and (group in (*_SHAPES, *_BUDGETS) or key == "algorithm"):
+            if self.search == "pbt" and (group in (*_SHAPES, *BUDGETS) or key == "algorithm"):
                 raise ValueError(f"pbt can't vary {key}, since its trials hand on their weights")
 
     @property
@@ -81,7 +80,7 @@ def load_sweep(sources: Sources) -> SweepConfig:
     if not isinstance(tree["train"], dict):
         raise InputError("train is a mapping of the keys of `train`")
     train = plain(rest.over(search.train, tree["train"]).load(TrainConfig, "train"))
-    if not any(train[budget] for budget in _BUDGETS):
+    if not any(train[budget] for budget in BUDGETS):
         train["cpu_minutes"] = 1.0
     train["evaluation"]["opponents"] = (
         train["evaluation"]["opponents"] or train["opponents"]["bots"]

@@ -19,6 +19,7 @@ from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import Count, Positive, Real, Whole, schema
 
 MOST_SEATS = 4
+BUDGETS = ("minutes", "cpu_minutes", "samples", "games")
 
 
 @schema

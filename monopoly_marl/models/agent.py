@@ -1,6 +1,7 @@
 """A player that chooses among action ids: a policy, or an exported file."""
 
 from abc import ABC, abstractmethod
+from typing import TypeVar
 
 from torch import Tensor
 
@@ -8,6 +9,7 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.env.interface import Interface
 
+Batch = TypeVar("Batch", Array, Tensor)
 _FEWEST_ROWS = 8
 
 
@@ -19,7 +21,7 @@ class Agent(ABC):
         """The action of the actor in each row. Any chance is from the actor's own stream."""
 
 
-def padded(batch: Tensor) -> Tensor:
+def padded(batch: Batch) -> Batch:
     """Matrix libraries round a batch of a few rows differently, which could change a game."""
     missing = _FEWEST_ROWS - len(batch)
     return batch[[*range(len(batch)), *[0] * missing]] if 0 < missing < _FEWEST_ROWS else batch

@@ -4,7 +4,7 @@ import contextlib
 import os
 from pathlib import Path
 
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, StorageError
 from monopoly_marl.files import make_folder, user_path
 
 
@@ -55,7 +55,7 @@ class Folder:
             return False
         except OSError as error:
             self.delete(name)
-            raise InputError(f"cannot write to {self}: {error.strerror}") from None
+            raise StorageError(f"cannot write to {self}: {error.strerror}") from None
         return True
 
     def overwrite(self, name: str, data: bytes) -> None:

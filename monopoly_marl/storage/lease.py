@@ -18,7 +18,7 @@ from pathlib import Path
 
 import psutil
 
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, StorageError
 from monopoly_marl.storage.folders import Folder
 
 BEAT_SECONDS = 2.0
@@ -77,12 +77,14 @@ class Lease:
             if holder["machine"] == self._holder["machine"]:
                 return _is_running(holder["pid"], holder["born"])
         deadline = time.monotonic() + SILENCE_SECONDS
-        while (now := self.folder.read(name)) == first and now and time.monotonic() < deadline:
+        while (now := self.folder.read(name)) is not None and time.monotonic() < deadline:
+            if now != first:
+                return True
             time.sleep(BEAT_SECONDS / 4)
-        return now is not None and now != first
+        return False
 
     def _refusal(self) -> InputError:
-        return InputError(f"another run is using {self.folder}; stop it, or set out=")
+        return StorageError(f"another run is using {self.folder}; stop it, or set out=")
 
 
 @contextlib.contextmanager

@@ -3,16 +3,16 @@
 The endpoint, region and keys are found as the AWS tools find them, in AWS_* variables and ~/.aws.
 """
 
-import atexit
 import contextlib
 import os
 import shutil
 import tempfile
+import weakref
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from monopoly_marl.errors import InputError, needs_extra
+from monopoly_marl.errors import InputError, StorageError, needs_extra
 from monopoly_marl.storage.folders import Folder
 
 _TAKEN = ("PreconditionFailed", "ConditionalRequestConflict")
@@ -28,13 +28,12 @@ class S3Folder(Folder):
         with needs_extra("cluster", "an s3:// address"):
             import boto3
             from botocore.config import Config
+        self.path = Path(tempfile.mkdtemp(prefix="monopoly-marl-"))
+        self._stored: dict[str, tuple[int, int]] = {}  # each file as it was when last in step
+        weakref.finalize(self, _discard, self.path, self._stored)
         with self._errors():
             patience = Config(connect_timeout=5, read_timeout=20, retries={"max_attempts": 2})
             self._client = boto3.Session().client("s3", config=patience)
-        self.path = Path(tempfile.mkdtemp(prefix="monopoly-marl-"))
-        self._stored: dict[str, tuple[int, int]] = {}  # each file as it was when last in step
-        self._behind = False
-        atexit.register(self._discard)
 
     def below(self, name: str) -> str:
         return f"{self.address}/{name}"
@@ -54,16 +53,11 @@ class S3Folder(Folder):
                 self._stored[name] = _stamp(path)
 
     def push(self) -> None:
-        """Deepest first, so that a checkpoint never names a snapshot that isn't there yet."""
-        self._behind = True
-        for path in sorted(self.path.rglob("[!.]*"), key=lambda path: -len(path.parts)):
-            name = path.relative_to(self.path).as_posix()
-            if path.is_file() and not path.is_symlink() and self._stored.get(name) != _stamp(path):
-                stamp = _stamp(path)
-                with self._errors(f"; the files are kept in {self.path}"):
-                    self._put(name, path.read_bytes())
-                self._stored[name] = stamp
-        self._behind = False
+        for name in _unstored(self.path, self._stored):
+            stamp = _stamp(self.path / name)
+            with self._errors():
+                self._put(name, (self.path / name).read_bytes())
+            self._stored[name] = stamp
 
     def names(self, folder: str) -> list[str]:
         start = f"{folder}/" if folder else ""
@@ -107,7 +101,7 @@ class S3Folder(Folder):
             return [key.removeprefix(self.prefix) for key in found if key]
 
     @contextlib.contextmanager
-    def _errors(self, comfort: str = "") -> Iterator[None]:
+    def _errors(self) -> Iterator[None]:
         from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
         try:
@@ -115,16 +109,27 @@ class S3Folder(Folder):
         except NoCredentialsError:
             raise InputError(
                 f"no keys for {self}: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or, to use "
-                f"an instance's role, AWS_EC2_METADATA_DISABLED=false{comfort}"
+                "an instance's role, AWS_EC2_METADATA_DISABLED=false"
             ) from None
         except (BotoCoreError, ClientError) as error:
-            raise InputError(f"cannot use {self}: {error}{comfort}") from None
-
-    def _discard(self) -> None:
-        if not self._behind:
-            shutil.rmtree(self.path, ignore_errors=True)
+            kept = f"; its files are kept in {self.path}" * bool(_unstored(self.path, self._stored))
+            raise StorageError(f"cannot use {self}: {error}{kept}") from None
 
 
 def _stamp(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_mtime_ns, status.st_size
+
+
+def _unstored(folder: Path, stored: dict[str, tuple[int, int]]) -> list[str]:
+    """Deepest first, so that a checkpoint never names a snapshot that isn't there yet."""
+    files = (path for path in folder.rglob("[!.]*") if path.is_file() and not path.is_symlink())
+    names = (path.relative_to(folder).as_posix() for path in files)
+    changed = [name for name in names if stored.get(name) != _stamp(folder / name)]
+    return sorted(changed, key=lambda name: -name.count("/"))
+
+
+def _discard(folder: Path, stored: dict[str, tuple[int, int]]) -> None:
+    """W&B's service writes to its log until it has gone, and that is not worth keeping."""
+    if all(name.endswith(".log") for name in _unstored(folder, stored)):
+        shutil.rmtree(folder, ignore_errors=True)

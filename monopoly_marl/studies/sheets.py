@@ -39,7 +39,9 @@ class Sheet:
         table = Table(*columns, box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
         for row in self.rows:
             table.add_row(*map(Text, row))
-        return Group(Text(self.title, "bold"), table, "")
+        return Group(
+            Text(self.title, "bold"), table, Text(self.note + "\n" * bool(self.note), "dim")
+        )
 
     def latex(self) -> str:
         """It needs \\usepackage{booktabs}."""

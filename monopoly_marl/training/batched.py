@@ -8,7 +8,7 @@ import numpy as np
 import ray
 from ray.rllib.algorithms import AlgorithmConfig
 
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, LostError
 from monopoly_marl.training.job import Job
 from monopoly_marl.training.replay import Columns
 from monopoly_marl.training.runner import BatchedRunner, Reply
@@ -93,7 +93,7 @@ class BatchedTrainer(Trainer):
         self._silent_since, waited = None if replies else since, time.monotonic() - since
         if not replies and not runners.num_healthy_remote_env_runners():
             if waited > _MOST_SILENCE:
-                raise InputError(
+                raise LostError(
                     f"every rollout actor was lost, and none came back in {_MOST_SILENCE:g} "
                     "seconds; the same command resumes"
                 )

@@ -1,7 +1,7 @@
 """Double DQN on RLlib: what both samplers share, and the training step of the batched one."""
 
 import numpy as np
-from ray.rllib.algorithms import Algorithm, AlgorithmConfig
+from ray.rllib.algorithms import AlgorithmConfig
 from ray.rllib.algorithms.dqn import DQN
 from ray.rllib.core.columns import Columns as Named
 
@@ -25,7 +25,7 @@ class DQNTrainer(Trainer, DQN):
 
     def setup(self, config: AlgorithmConfig) -> None:
         """Each network has a buffer of its own. It takes memory only as it fills."""
-        Algorithm.setup(self, config)  # DQN's adds only a look for recurrent modules
+        super().setup(config)
         dqn = self.job.algorithm(DQNConfig)
         rng = np.random.default_rng([self.job.config.seed, self.job.first_iteration])
         self.replays = {rare: Replay(dqn.replay, rng) for rare in (False, True)}

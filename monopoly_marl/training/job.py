@@ -3,11 +3,11 @@
 import contextlib
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from monopoly_marl.cluster.gpus import check_cluster_gpus, check_local_gpus
-from monopoly_marl.cluster.joined import Bundle, free_cores, joined_ray, own_cores, require
+from monopoly_marl.cluster.joined import Bundle, joined_ray, own_cores, require, room_for
 from monopoly_marl.cluster.local import count_cores, local_ray
 from monopoly_marl.cluster.surroundings import Surroundings
 from monopoly_marl.config.train import TrainConfig
@@ -32,10 +32,10 @@ class Job:
 
     @property
     def remote_learners(self) -> int:
-        """0: the one learner is in the driver's process. On a cluster, that may have no GPU."""
+        """0: the one learner is in the driver's process. It isn't, if Ray must find it a GPU."""
         wanted = self.config.resources
-        on_a_clusters_gpu = wanted.address is not None and wanted.gpus_per_learner > 0
-        return wanted.learners if wanted.learners > 1 or on_a_clusters_gpu else 0
+        is_placed = wanted.gpus_per_learner and (wanted.address or wanted.gpus_per_runner)
+        return wanted.learners if wanted.learners > 1 or is_placed else 0
 
     @property
     def envs_per_runner(self) -> int:
@@ -44,11 +44,17 @@ class Job:
         return self.config.resources.envs_per_runner or (_STOCK_ENVS if stock else usual)
 
     @property
+    def learner_bundles(self) -> list[Bundle]:
+        gpus = self.config.resources.gpus_per_learner
+        return [{"CPU": self.learner_threads, "GPU": gpus}] * self.remote_learners
+
+    @property
+    def runner_bundle(self) -> Bundle:
+        return {"CPU": 1, "GPU": self.config.resources.gpus_per_runner}
+
+    @property
     def bundles(self) -> list[Bundle]:
-        wanted = self.config.resources
-        learner = {"CPU": self.learner_threads, "GPU": wanted.gpus_per_learner}
-        runner = {"CPU": 1, "GPU": wanted.gpus_per_runner}
-        return [learner] * self.remote_learners + [runner] * self.runners
+        return self.learner_bundles + [self.runner_bundle] * self.runners
 
     def algorithm(self, kind: type[T]) -> T:
         assert isinstance(self.config.algorithm, kind)
@@ -78,13 +84,11 @@ def running_job(config: TrainConfig, first_iteration: int) -> Iterator[Job]:
             yield job
         return
     threads = wanted.learner_threads or min(max(1, count_cores() // 2), _MOST_BY_DEFAULT)
-    remote = Job(config, 0, threads, first_iteration).remote_learners
-    with joined_ray(wanted), own_cores(1 if remote else threads):
-        runners = wanted.runners
-        if runners is None:
-            most = config.algorithm.batch // _LEAST_SHARE
-            runners = max(1, min(free_cores() - remote * threads, most))
-        job = Job(config, runners, threads, first_iteration)
+    job = Job(config, wanted.runners or 0, threads, first_iteration)
+    with joined_ray(wanted), own_cores(1 if job.remote_learners else threads):
+        if wanted.runners is None:
+            room = room_for(job.runner_bundle, beside=job.learner_bundles)
+            job = replace(job, runners=max(1, min(room, config.algorithm.batch // _LEAST_SHARE)))
         if job.bundles:
             require(job.bundles, wanted.wait_seconds)
         if gpus := wanted.gpus_per_learner or wanted.gpus_per_runner:

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from monopoly_marl.arena.match import MatchResult, Standing
 from monopoly_marl.config.validation import plain
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, StorageError
 from monopoly_marl.files import write_json
 from monopoly_marl.signals import Stopped, stop_requests
 from monopoly_marl.training.checkpoint import write_checkpoint
@@ -41,6 +41,7 @@ class Run:
         self.policy, self.checkpoint = starting_point(folder)
         self.progress = self.checkpoint.progress
         self.saved_samples = self.progress.samples
+        self._learned: bool | None = None  # None until there has been a batch
         self.snapshots = Snapshots(folder, self.progress)
         if self.progress.samples:  # in case the run was killed between its checkpoint and this
             self.snapshots.publish(self.policy)
@@ -62,6 +63,10 @@ class Run:
         with self.started():
             while not self.finished:
                 self.train_stage()
+        if self._learned is False:
+            self.console.print(
+                "warning: the budget ran out before there were samples for an update."
+            )
 
     @contextlib.contextmanager
     def started(self) -> Iterator[None]:
@@ -152,6 +157,7 @@ class Run:
             self.progress.samples += tally["samples"]
             self.progress.games += tally["games"]
             self._tracker.add(tally, losses)
+            self._learned = self._learned or "loss/total" in losses
 
     def _save(self) -> None:
         weights, optimizer = self.trainer.weights(), self.trainer.optimizer_state()
@@ -159,14 +165,14 @@ class Run:
             raise _Diverged("the weights are no longer finite, so training stopped without saving")
         self.checkpoint.config = plain(self.config)
         self.checkpoint.weights, self.checkpoint.optimizer = weights, optimizer
-        self.folder.lease.check()
+        self.folder.check_held()
         write_checkpoint(self.checkpoint, self.folder.checkpoint)
         self.saved_samples = self.progress.samples
         self.policy.load_state_dict(weights)
         self.snapshots.publish(self.policy)
         try:
-            self.folder.storage.push()
-        except InputError as error:
+            self.folder.store()
+        except StorageError as error:
             self.console.print(f"warning: {error}. The next save will try again.")
 
     def _rescue(self) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.config.train import BUDGETS, TrainConfig
 from monopoly_marl.config.validation import plain
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, StorageError
 from monopoly_marl.files import write_whole
 from monopoly_marl.storage.folders import open_folder
 from monopoly_marl.storage.lease import leased
@@ -19,9 +19,14 @@ from monopoly_marl.training.provenance import read_starts
 
 # These change how long a run goes, where, and how it is watched; not what it learns.
 HARMLESS = (
-    "minutes", "cpu_minutes", "samples", "games", "out", "resources",
-    "evaluation", "checkpoint_seconds", "log_seconds", "wandb",
-)  # fmt: skip
+    *BUDGETS,
+    "out",
+    "resources",
+    "evaluation",
+    "checkpoint_seconds",
+    "log_seconds",
+    "wandb",
+)
 
 
 class RunFolder:
@@ -46,14 +51,22 @@ class RunFolder:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Hold the folder for this run, and see at the end that all it wrote is stored."""
-        with leased(self.storage) as self.lease:
+        with leased(self.storage) as self._lease:
             self.storage.pull(skip=("wandb/",))
             self._check_contents()
             try:
                 yield
             finally:
-                self.lease.check()
-                self.storage.push()
+                self.store()
+
+    def check_held(self) -> None:
+        """Before writing here. A store that is out of reach can't object to the local copy."""
+        with contextlib.suppress(StorageError):
+            self._lease.check()
+
+    def store(self) -> None:
+        self._lease.check()
+        self.storage.push()
 
     def check_config(self, earlier: Mapping[str, Any]) -> None:
         before, now = essentials(earlier), essentials(plain(self.config))

@@ -1,6 +1,7 @@
 """The rollout actor: a `Sampler` behind RLlib's `EnvRunner` interface."""
 
 import time
+from types import SimpleNamespace
 from typing import Any
 
 import torch
@@ -39,6 +40,7 @@ class BatchedRunner(EnvRunner, Checkpointable):
     def make_module(self) -> None:
         config = self.job.config
         self.policy = build_policy(config.interface, config.model, config.algorithm.name)
+        self.module = SimpleNamespace(is_stateful=lambda: False)  # all that DQN's set-up asks of it
 
     def make_env(self, iteration: int = 0) -> Sampler:
         """The iteration names the stream of games, so a restarted runner repeats none."""

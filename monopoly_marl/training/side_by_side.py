@@ -23,6 +23,7 @@ def in_one_process(
         runners=0,
         gpus_per_runner=0,
         envs_per_runner=each.envs_per_runner or config.resources.envs_per_runner,
+        overlap=each.overlap and config.resources.overlap,
         learners=1,
         learner_threads=each.learner_threads or 1,
         gpus_per_learner=each.gpus_per_learner,

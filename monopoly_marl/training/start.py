@@ -1,8 +1,10 @@
 """The state that a run starts from: its checkpoint, a saved policy, or fresh weights."""
 
+import psutil
 import torch
 
 from monopoly_marl.arena.players import is_policy_name
+from monopoly_marl.config.algorithms import DQNConfig
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
@@ -45,9 +47,15 @@ def rehearse(config: TrainConfig, policy: Policy) -> None:
         raise InputError(
             f"sampler=pettingzoo seats no policies, such as {others[0]}; use sampler=batched"
         )
-    sampler = Sampler(config, policy, games=8, batch=64, stream=())
-    for epsilon in (1, 0):
-        sampler.sample(epsilon)
+    batch, _ = Sampler(config, policy, games=8, batch=64, stream=()).sample(epsilon=0.5)
+    if isinstance(config.algorithm, DQNConfig):
+        buffers, row = 1 + config.hybrid.learned, sum(c[0].nbytes for c in batch.values())
+        needed, memory = buffers * row * config.algorithm.replay, psutil.virtual_memory().total
+        if needed > memory:
+            raise InputError(
+                f"algorithm.replay would take {needed / 2**30:,.0f} GiB, and this machine has "
+                f"{memory / 2**30:.0f}"
+            )
 
 
 def _take_weights(policy: Policy, saved: Policy, source: str) -> None:

@@ -160,8 +160,7 @@ class StockDQN(_StockTrainer, DQNTrainer):
 def _transitions(episode: Any, dqn: DQNConfig) -> Columns:
     """One seat's stretch of a game. Near a stretch's end, returns are shorter than `n_step`."""
     count, seen = len(episode), episode.get_observations()
-    observation = np.stack([each["observation"] for each in seen])
-    legal = pack(np.stack([each["action_mask"] for each in seen]).astype(bool))
+    observation, legal = seen["observation"], pack(seen["action_mask"].astype(bool))
     # The last observation follows itself, at no reward and in no time, unless the seat finished.
     successor = np.minimum(np.arange(count + 1) + 1, count)
     successor[count - 1] = FINISHED if episode.is_terminated else count

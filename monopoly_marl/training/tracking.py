@@ -12,7 +12,7 @@ from typing import Any
 from monopoly_marl.arena.match import Standing
 from monopoly_marl.config.train import WandbConfig
 from monopoly_marl.config.validation import plain
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, StorageError
 from monopoly_marl.files import write_whole
 from monopoly_marl.storage.folders import Folder
 from monopoly_marl.training.progress import Progress
@@ -63,7 +63,7 @@ class Tracker:
             with self.path.open("a") as file:
                 file.write(json.dumps(row) + "\n")
         except OSError as error:
-            raise InputError(f"cannot write {self.path}: {error.strerror}") from None
+            raise StorageError(f"cannot write {self.path}: {error.strerror}") from None
         self.wandb_run.log(row)
         self.latest |= row
         self._begin_row()

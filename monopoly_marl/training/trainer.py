@@ -1,18 +1,21 @@
 """What every algorithm and sampler shares: its RLlib config, and its face to the training loop."""
 
+import contextlib
 import logging
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
+from unittest import mock
 
 from ray.exceptions import RayActorError, RayTaskError
 from ray.rllib.algorithms import Algorithm, AlgorithmConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
 
-from monopoly_marl.errors import InputError
+from monopoly_marl.cluster.joined import reserved
+from monopoly_marl.errors import InputError, LostError
 from monopoly_marl.training.job import Job
 from monopoly_marl.training.learners import Learner, Tensors
 from monopoly_marl.training.modules import MODULE_ID
@@ -55,6 +58,20 @@ class Trainer(Algorithm):
             .debugging(seed=(job.config.seed + job.first_iteration) % 2**31, log_sys_usage=False)
         )
 
+    def setup(self, config: AlgorithmConfig) -> None:
+        """RLlib starts the runners first, and would hang if they took a learner's place."""
+        build = AlgorithmConfig.build_learner_group
+        with contextlib.ExitStack() as kept:
+            if bundles := self.job.learner_bundles:
+                kept.enter_context(reserved(bundles)).wait(self.job.config.resources.wait_seconds)
+
+            def build_in_their_place(*arguments: Any, **named: Any) -> Any:
+                kept.close()
+                return build(*arguments, **named)
+
+            with mock.patch.object(AlgorithmConfig, "build_learner_group", build_in_their_place):
+                super().setup(config)
+
     @property
     def job(self) -> Job:
         return self.config.env_config["job"]
@@ -69,7 +86,7 @@ class Trainer(Algorithm):
         except RayTaskError as error:
             raise error.cause if isinstance(error.cause, InputError) else error from None
         except RayActorError:
-            raise InputError(
+            raise LostError(
                 "a learner was lost; the same command resumes from the last checkpoint"
             ) from None
         name = self.job.config.algorithm.name

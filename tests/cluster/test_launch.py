@@ -157,6 +157,12 @@ def test_no_secret_is_written(launch, monkeypatch, cluster):
     assert "holds a value for" in launch(f"cluster={cluster}", f"name={'5ecre7' * 8}", status=2)
 
 
+def test_another_commands_results_are_not_written_over(launch):
+    Path("job").mkdir()
+    Path("job/result.json").write_text("{}")
+    assert "holds another command's results" in launch(status=2)
+
+
 def test_a_refusal_is_told_in_the_schedulers_words(cli, program):
     program("sbatch", "echo 'sbatch: error: invalid partition' >&2; exit 1")
     assert cli("launch", "out=job")[::2] == (
@@ -180,6 +186,8 @@ def test_a_refusal_is_told_in_the_schedulers_words(cli, program):
         (["resources.gpus_per_learner=1"], "asks for 1 GPUs"),
         (["resources.runners=64"], "asks for 65 CPUs"),
         (["cluster=kuberay", "cluster.volume=null"], "must be an s3:// address"),
+        (["cluster=kuberay", "results=runs/x"], "starts with / or ~/"),
+        ([f"cluster.setup=['wandb login {'a1' * 20}']"], "holds a value for WANDB_API_KEY"),
         (["include=[absent]"], "doesn't exist"),
         (["fetch=true"], "no job was launched"),
     ],

@@ -1,4 +1,5 @@
 import json
+import runpy
 import subprocess
 import sys
 import zipfile
@@ -66,6 +67,9 @@ def test_a_file_plays_the_same_games_as_its_policy(export, format, words):
     file = export(*words, format=format)
     assert result("out")["largest_gap"] < 1e-5
     assert games(file) == games("policy")
+    assert str(Path(monopoly_v0.__file__).parent).encode() not in Path(file).read_bytes()
+    if format != "torchscript":
+        runpy.run_path("out/example.py", run_name="__main__")
 
 
 @pytest.mark.parametrize(

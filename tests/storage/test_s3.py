@@ -10,7 +10,7 @@ from tiny_runs import TINY
 from monopoly_marl import load_policy
 from monopoly_marl.storage.folders import open_folder
 from monopoly_marl.storage.lease import leased
-from monopoly_marl.storage.s3 import S3Folder
+from monopoly_marl.training.run import Run
 
 TRAIN = "train", *TINY, "resources=debug", "wandb=disabled", "out=s3://bucket/a run"
 
@@ -57,16 +57,13 @@ def test_a_second_run_or_a_missing_bucket_is_refused(cli, s3):
 
 
 def test_when_the_store_fails_training_goes_on_and_the_files_are_kept(cli, s3, monkeypatch):
-    put = S3Folder._put
+    started = Run.train_stage
 
-    def refuse_all_but_leases(folder, name, *rest, **conditions):
-        monkeypatch.setattr(folder, "bucket", "bucket" if name.startswith(".") else "absent")
-        try:
-            put(folder, name, *rest, **conditions)
-        finally:
-            folder.bucket = "bucket"
+    def with_the_store_gone(run):
+        run.folder.storage.bucket = "absent"
+        return started(run)
 
-    monkeypatch.setattr(S3Folder, "_put", refuse_all_but_leases)
+    monkeypatch.setattr(Run, "train_stage", with_the_store_gone)
     status, out, error = cli(*TRAIN, "samples=512")
     assert (status, out.count("The next save will try again")) == (2, 2)
     kept = error.strip().rpartition("kept in ")[2]

@@ -11,8 +11,12 @@ from scipy import stats
 from tiny_runs import TINY, result
 
 from monopoly_marl.arena.intervals import difference_over_seeds, over_seeds, wilson
+from monopoly_marl.config.benchmark import load_benchmark
 from monopoly_marl.config.rules import read_rules
-from monopoly_marl.studies.benchmark.matches import Match
+from monopoly_marl.config.sources import Sources
+from monopoly_marl.studies.benchmark.matches import Comparison, Match
+from monopoly_marl.studies.benchmark.paper import papers_figure
+from monopoly_marl.studies.benchmark.runs import FinishedRun, Learner
 from monopoly_marl.studies.sheets import Sheet
 
 WORDS = "benchmark", *TINY, "minutes=0.004", "seeds=2", "games=16", "out=bench"
@@ -46,9 +50,6 @@ def test_the_papers_comparisons_are_reported_and_nothing_finished_is_repeated(cl
         tuple(FOUR[2:]),
     ]
     assert sum(each["win_rate"] for each in found["table"]) == pytest.approx(1)
-    assert [each["paper"] for each in found["learners"]] == pytest.approx(
-        [0.9165, 0.6995, 0.7691, 0.4741]
-    )
     hybrid, standard = (
         yaml.safe_load(Path(f"bench/runs/{name}/seed_1/config.yaml").read_text())
         for name in FOUR[2:]
@@ -67,7 +68,7 @@ def test_the_papers_comparisons_are_reported_and_nothing_finished_is_repeated(cl
         assert learner["ci95"][0] <= learner["win_rate"] == np.mean(own) <= learner["ci95"][1]
     page = Path("bench/report.html").read_text()
     assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
-    assert "91.65" in page
+    assert f"{100 * found['learners'][2]['win_rate']:.1f}</td>" in page
     assert Path("bench/learning_curves.pdf").read_bytes().startswith(b"%PDF")
     assert r"hybrid\_ppo" in Path("bench/tables/pairs.tex").read_text()
     assert len(list(Path("bench/wandb").rglob("*.table.json"))) >= 6
@@ -84,6 +85,11 @@ def test_the_papers_comparisons_are_reported_and_nothing_finished_is_repeated(cl
     wide, again = result("other")["learners"]
     assert (wide["name"], len(wide["by_seed"]), again) == ("wide", 1, found["learners"][2])
     assert stamps() == before
+    (lead,) = result("other")["leads"]
+    assert lead["ci95"][0] < lead["difference"] == wide["win_rate"] - again["win_rate"]
+    assert wide["paper"] is None  # these short games aren't the paper's
+    mixed = "learners=[{name:mixed,runs:[bench/runs/hybrid_dqn/seed_0,other/runs/wide/seed_0]}]"
+    assert "aren't seeds of one learner" in cli(*WORDS, mixed, "out=mixed")[2]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +99,7 @@ def test_the_papers_comparisons_are_reported_and_nothing_finished_is_repeated(cl
         ("learners=[hybrid_ppo,hybrid_ppo]", "listed twice"),
         ("hybrid=none", "have the same config"),
         ("algorithm.clip=0.1", "learner hybrid_dqn: unknown key 'algorithm.clip'"),
-        ("samples=5", "budget is minutes="),
+        ("samples=5", "takes minutes=, not samples="),
         ("table=[hybrid_ppo,nobody]", "unknown learner in table"),
         ("learners=[.]", "neither a run folder"),
     ],
@@ -125,6 +131,25 @@ def test_intervals_are_students_unless_the_games_are_too_few_for_that():
     assert over_seeds([1, 1, 1], 100) == wilson(1, 300)
     apart, together = (difference_over_seeds([0.5], [0.5], 400, same)[1] for same in (False, True))
     assert (apart, together) == pytest.approx((1.96 * (0.5 / 400) ** 0.5, 1.96 / 20), abs=1e-3)
+
+
+def test_the_papers_figures_go_with_its_own_comparisons():
+    def learner(algorithm, hybrid):
+        config = {"algorithm": {"name": algorithm}, "hybrid": {"name": hybrid}}
+        return Learner("", [FinishedRun("", config, {}, [])])
+
+    config = load_benchmark(Sources())
+    hybrid, standard, learned = (learner("dqn", mode) for mode in ("rules", "none", "learned"))
+    figures = [
+        papers_figure(config, Comparison(kind, learners), hybrid)
+        for kind, learners in (
+            ("bots", (hybrid,)),
+            ("pair", (hybrid, standard)),
+            ("pair", (hybrid, learned)),
+            ("table", (hybrid, standard)),
+        )
+    ]
+    assert figures == [pytest.approx(0.7691), 0.58, None, None]
 
 
 def test_latex_keeps_text_as_text():

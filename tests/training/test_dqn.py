@@ -21,7 +21,7 @@ from monopoly_marl.training.sampler import Sampler
 
 DQN = "algorithm=dqn", *TINY, "algorithm.replay_start=256", "resources=debug", "wandb=disabled"
 GAMMA, STEPS = 0.9, 3
-SHORT = "rules.starting_cash=150", "rules.dealt_deeds=7", "rules.salary=0", "rules.max_rounds=12"
+SHORT = "rules.starting_cash=150", "rules.dealt_deeds=7", "rules.max_offers=1", "rules.max_rounds=2"
 
 
 def watch(monkeypatch, policy):

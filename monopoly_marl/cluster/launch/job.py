@@ -30,6 +30,7 @@ _LAUNCHERS: dict[str, type[Launcher[Any]]] = {
     "ray_vm": RayVM,
     "ray_job": RayJob,
 }
+_RECORD = "job.json"
 _SECRETS = ("WANDB_API_KEY", "RAY_AUTH_TOKEN", "AWS_SECRET_ACCESS_KEY")
 _WAIT_SECONDS = 900.0  # for nodes that are still booting, or pulling an image
 
@@ -37,6 +38,8 @@ _WAIT_SECONDS = 900.0  # for nodes that are still booting, or pulling an image
 def write_job(config: LaunchConfig, folder: Path) -> Launcher[Any]:
     """The frozen copy is named by its contents, so launching again never changes a queued job's."""
     _refuse_secrets(config)
+    if (folder / "result.json").exists() and not any(folder.glob(f"*{_RECORD}")):
+        raise InputError(f"{folder} holds another command's results; set out= to a new folder")
     launcher = _LAUNCHERS[config.cluster.name](config, folder)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         code = Path(scratch) / "code"
@@ -54,13 +57,15 @@ def write_job(config: LaunchConfig, folder: Path) -> Launcher[Any]:
 def record_job(launcher: Launcher[Any], job: str | None) -> None:
     record = {"format": "monopoly-marl launch", "version": 1, "job": job, "code": launcher.code}
     record |= {"results": launcher.results, "config": plain(launcher.config)}
-    write_json(launcher.folder / "result.json", record)
+    for name in (launcher.file(_RECORD), "result.json"):
+        write_json(launcher.folder / name, record)
 
 
-def fetch_results(folder: Path) -> Path:
+def fetch_results(folder: Path, of_check: bool) -> Path:
     """Of the job last launched from a folder, as they are now."""
+    is_check = of_check or not (folder / _RECORD).exists()
     try:
-        record = json.loads((folder / "result.json").read_bytes())
+        record = json.loads((folder / ("check-" * is_check + _RECORD)).read_bytes())
         config, code = validate(LaunchConfig, record["config"]), record["code"]
     except (OSError, ValueError, LookupError, TypeError):
         raise InputError(f"no job was launched from {folder}; name its folder with out=") from None
@@ -87,7 +92,7 @@ def _keys_there(config: LaunchConfig, results: str) -> dict[str, Any]:
         waits = max(resources["wait_seconds"], _WAIT_SECONDS)
         resources |= {"address": "auto", "nodes": cluster.nodes, "wait_seconds": waits}
         if cluster.gpus and not resources["gpus_per_learner"] and not resources["gpus_per_runner"]:
-            resources["gpus_per_learner"] = 1.0
+            resources["gpus_per_learner"] = 1.0 if config.command == "train" else 0.25
         _check_room(resources, cluster)
     return keys
 
@@ -112,10 +117,11 @@ def _refuse_secrets(config: LaunchConfig) -> None:
     text = json.dumps(plain(config))
     for name in _SECRETS:
         value = os.environ.get(name, "")
-        if re.search(rf"{name}=(\\\"|')?\w", text) or (len(value) > 15 and value in text):
+        given = rf"{name}=(\\\"|')?\w" + r"|wandb login[^,]* \w{20}" * (name == _SECRETS[0])
+        if re.search(given, text) or (len(value) > 15 and value in text):
             raise InputError(
                 f"the config holds a value for {name}, which would be written to the job's files; "
-                "export it before launching, or on Kubernetes use cluster.secret"
+                "keep it in the job's environment (see docs/clusters.md)"
             )
 
 

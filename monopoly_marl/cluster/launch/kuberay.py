@@ -42,7 +42,7 @@ class KubeRay(Launcher[KubeRayConfig]):
             ray_version=version("ray"),
         )
         maps = [self._config_map(name, part) for name, part in parts.items()]
-        return {"rayjob.yaml": rayjob, "code.yaml": yaml.safe_dump_all(maps, sort_keys=False)}
+        return {self.file("rayjob.yaml"): rayjob, self.file("code.yaml"): yaml.safe_dump_all(maps)}
 
     def submit(self) -> str:
         """`create` refuses a name that is taken, so a job that exists is never changed."""
@@ -50,7 +50,9 @@ class KubeRay(Launcher[KubeRayConfig]):
         return self.label
 
     def commands(self, job: str) -> dict[str, list[str]]:
-        files = [f"--filename={self.folder / name}" for name in ("code.yaml", "rayjob.yaml")]
+        files = [
+            f"--filename={self.folder / self.file(name)}" for name in ("code.yaml", "rayjob.yaml")
+        ]
         return {
             "Submit": ["kubectl", "create", *files],
             "Queue": [*self._kubectl, "get", "rayjob", self.label],

@@ -17,6 +17,7 @@ import jinja2
 
 from monopoly_marl.config.launch import LaunchConfig
 from monopoly_marl.errors import InputError
+from monopoly_marl.storage.folders import is_remote
 from monopoly_marl.version import PACKAGE
 
 C = TypeVar("C")
@@ -50,13 +51,26 @@ class Launcher(ABC, Generic[C]):
     def results(self) -> str:
         if self.config.results is None:
             return self.usual_results()
-        return self.config.results.rstrip("/") + "-check" * self.config.check
+        results = self.config.results
+        if not is_remote(results):
+            results = self.path_there("results", results)
+        return results.rstrip("/") + "-check" * self.config.check
+
+    def path_there(self, key: str, path: str) -> str:
+        """A job runs in its frozen copy, where a relative path would mean nothing."""
+        if not path.startswith(("/", "~/")):
+            raise InputError(f"{key} is {path!r}, but a path on the cluster starts with / or ~/")
+        return path
 
     @property
     def arguments(self) -> list[str]:
         command = "check" if self.config.check else self.config.command
         has_options = self.config.options is not None and command == "sweep"
         return [command, "--config", "config.yaml", *["--config-dir", "options"] * has_options]
+
+    def file(self, name: str) -> str:
+        """A check's files lie beside the job's own."""
+        return f"check-{name}" if self.config.check else name
 
     @abstractmethod
     def usual_results(self) -> str: ...
@@ -92,8 +106,12 @@ def render(name: str, **values: Any) -> str:
         keep_trailing_newline=True,
     )
     text = functools.partial(json.dumps, ensure_ascii=False)
-    environment.filters.update(words=shlex.join, text=text, directive=_directive)
+    environment.filters.update(words=_words, text=text, directive=_directive)
     return environment.get_template(f"{name}.j2").render(values)
+
+
+def _words(words: Sequence[str]) -> str:
+    return " ".join(map(shell_path, words))
 
 
 def _directive(option: str) -> str:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from monopoly_marl.cluster.launch.launcher import Launcher, call, packed, render
 from monopoly_marl.config.launch import RayVMConfig
+from monopoly_marl.files import user_path
 
+_ENVIRONMENT = "set -a; [ ! -f /job/env ] || . /job/env; PYTHONPATH=/job/code;"
 RAY = str(Path(sys.executable).with_name("ray"))
 
 
@@ -20,8 +22,10 @@ class RayVM(Launcher[RayVMConfig]):
 
     def files(self) -> dict[str, str]:
         code = str(self.folder.resolve() / self.code)
-        values = {"cluster": self.cluster, "label": self.label, "code_path": code}
-        return {"cluster.yaml": render("ray_vm.yaml", **values)}
+        env_file = self.cluster.env_file and str(user_path(self.cluster.env_file).resolve())
+        label = self.label.removesuffix("-check")  # a check and its job use the same machines
+        values = {"cluster": self.cluster, "label": label, "code_path": code, "env_file": env_file}
+        return {"cluster.yaml": render("ray_vm.yaml", environment=_ENVIRONMENT, **values)}
 
     def submit(self) -> str:
         """The cluster's own token is kept beside its file, for its owner's eyes alone."""
@@ -29,7 +33,11 @@ class RayVM(Launcher[RayVMConfig]):
             self._token.touch(0o600)
             self._token.write_text(secrets.token_hex(32))
         call(self._ray("up", "--yes", "--no-config-cache", "--disable-usage-stats"))
-        call(self._ray("exec", then=["nohup sh /job/code/run.sh >> ~/job.log 2>&1 &"]))
+        call(
+            self._ray(
+                "exec", then=[f"{_ENVIRONMENT} nohup sh /job/code/run.sh >> ~/job.log 2>&1 &"]
+            )
+        )
         return self.label
 
     def commands(self, job: str) -> dict[str, list[str]]:

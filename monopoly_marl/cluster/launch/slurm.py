@@ -6,6 +6,9 @@ import sys
 
 from monopoly_marl.cluster.launch.launcher import TAR, Launcher, call, packed, render, shell_path
 from monopoly_marl.config.launch import SlurmConfig
+from monopoly_marl.errors import LostError
+from monopoly_marl.files import user_path
+from monopoly_marl.storage.folders import is_remote
 
 _CHECK_TIME = "00:15:00"
 
@@ -22,10 +25,14 @@ class Slurm(Launcher[SlurmConfig]):
 
     @property
     def script(self) -> str:
-        return "check.sbatch" if self.config.check else "job.sbatch"
+        return self.file("job.sbatch")
 
     def usual_results(self) -> str:
         return f"../{self.kept_as}"
+
+    def path_there(self, key: str, path: str) -> str:
+        is_here = self.cluster.ssh is None
+        return str(user_path(path).absolute()) if is_here else super().path_there(key, path)
 
     def files_in_code(self) -> dict[str, str]:
         return {}
@@ -35,7 +42,9 @@ class Slurm(Launcher[SlurmConfig]):
         is_elsewhere = cluster.ssh or cluster.setup or cluster.image
         python = [cluster.python or ("python" if is_elsewhere else sys.executable)]
         if cluster.image:
-            python[:0] = ["apptainer", "exec", *["--nv"] * bool(cluster.gpus), cluster.image]
+            python[:0] = self._apptainer(cluster.image)
+        elif "/" in python[0]:
+            python = [self.path_there("cluster.python", python[0])]
         node = {"cpus": cluster.cpus, "gpus": cluster.gpus, "interface": cluster.interface}
         script = render(
             "slurm.sbatch",
@@ -47,6 +56,7 @@ class Slurm(Launcher[SlurmConfig]):
             arguments=self.arguments,
             joins="resources" in self.config.keys,
             requeue=self._requeues,
+            lost=LostError.status,
         )
         return {self.script: script}
 
@@ -78,6 +88,13 @@ class Slurm(Launcher[SlurmConfig]):
     def _requeues(self) -> bool:
         """A command that can't resume would only start over."""
         return self.cluster.requeue and not self.config.check and "resources" in self.config.keys
+
+    def _apptainer(self, image: str) -> list[str]:
+        flags = ["--nv"] * bool(self.cluster.gpus)
+        if self.results.startswith("/"):
+            flags += ["--bind", posixpath.dirname(self.results)]
+        image = image if is_remote(image) else self.path_there("cluster.image", image)
+        return ["apptainer", "exec", *flags, image]
 
     def _options(self) -> list[str]:
         cluster = self.cluster

@@ -16,11 +16,10 @@ from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.env.hybrid import rule_decides, rule_move
 from monopoly_marl.env.masks import WORDS, unpack, write_mask
 from monopoly_marl.errors import InputError
-from monopoly_marl.models.agent import padded
 from monopoly_marl.models.export.seated import ExportedAgent
 from monopoly_marl.models.policy import Policy
 
-TOLERANCE = 1e-5  # and as much again for each unit of a rating's size
+TOLERANCE = 1e-5
 _GAMES = 24
 _BATCHES = (_GAMES, 1, 7)
 
@@ -50,9 +49,9 @@ def check_export(
             if is_ruled:
                 _check_rule(env.games[row], rules, ratings)
         with torch.inference_mode():
-            inputs = (padded(torch.from_numpy(a)) for a in (observation, unpack(legal, actions)))
-            expected = policy(*inputs)[: len(rows)].numpy()
-        gap = max(gap, _gap(found[~by_rule], expected[~by_rule]))
+            inputs = map(torch.from_numpy, (observation, unpack(legal, actions)))
+            expected = policy(*inputs).numpy()
+        gap = max(gap, _gap(found[~by_rule], expected[~by_rule], agent.path.suffix == ".onnx"))
         seen, ruled = seen + len(rows), ruled + int(by_rule.sum())
         show(seen)
         if seen >= positions:
@@ -97,12 +96,13 @@ def _check_rule(game: GameState, rules: Ruleset, ratings: Array) -> None:
         )
 
 
-def _gap(found: Array, expected: Array) -> float:
+def _gap(found: Array, expected: Array, is_onnx: bool) -> float:
+    """ONNX's runtime rounds in its own way, so there a large rating may differ by more."""
     legal = expected > -np.inf
     if found.shape != expected.shape or not np.array_equal(legal, found > -np.inf):
         raise InputError("the exported file masks other moves than the policy, so it was not kept")
     gap = float(np.abs(found[legal] - expected[legal]).max(initial=0))
-    if not np.allclose(found[legal], expected[legal], TOLERANCE, TOLERANCE):
+    if not np.allclose(found[legal], expected[legal], rtol=TOLERANCE * is_onnx, atol=TOLERANCE):
         raise InputError(
             f"the exported file differs from the policy by {gap:.2g}, so it was not kept; "
             "does the network branch on its input, or depend on the size of the batch?"

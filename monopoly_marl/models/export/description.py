@@ -56,13 +56,14 @@ def describe(policy: Policy, rules: Ruleset) -> Description:
     helps = {name: getattr(interface.hybrid, name) for name in ("buy", "answer", "jail", "debt")}
     helps |= {"bid": interface.hybrid.bid or interface.actions == "paper"}
     helps |= {"mask_undo": interface.mask_undo}
+    left = [name for name, used in helps.items() if used and not is_whole(interface)]
     names = _names(LAYOUTS[interface.observation])
     return Description(
         format="monopoly-marl export",
         version=VERSION,
         inputs={"observation": f"float32[B, {features}]", "action_mask": f"bool[B, {actions}]"},
         output=f"float32[B, {actions}]: {_OUTPUTS[policy.algorithm]}",
-        left_to_caller=[name for name, used in helps.items() if used and not is_whole(interface)],
+        left_to_caller=left + ["features"] * (interface.features is not None),
         algorithm=policy.algorithm,
         interface=interface,
         model=policy.model,

@@ -2,8 +2,8 @@
 
     python example.py
 
-example.json holds a real position. In play, `monopoly_v0.env()` gives the two arrays at each step,
-or your own program builds them from the names in the description.
+example.json holds a real position. In play, `monopoly_v0.env()` gives the two arrays at each step:
+pass it the `observation` and `actions` of the description's interface, and make its mask bool.
 """
 
 import json

@@ -44,7 +44,12 @@ class TorchScript(FileFormat):
         with _quiet():
             traced = torch.jit.trace(module, example, check_trace=False)
             torch.jit.save(traced, file, _extra_files={DESCRIPTION: text})
-        return file.getvalue()
+        lean = io.BytesIO()
+        with zipfile.ZipFile(file) as whole, zipfile.ZipFile(lean, "w") as archive:
+            for name in whole.namelist():
+                if not name.endswith(".debug_pkl"):  # tracebacks, with this machine's paths
+                    archive.writestr(name, whole.read(name))
+        return lean.getvalue()
 
     def load(self, data: bytes) -> Forward:
         with _quiet():
@@ -87,7 +92,7 @@ class Onnx(FileFormat):
             )
         assert program is not None
         model = program.model_proto
-        for node in model.graph.node:  # these hold tracebacks, with the exporting machine's paths
+        for node in model.graph.node:  # notes on where each came from
             del node.metadata_props[:]
         model.metadata_props.add(key=DESCRIPTION, value=text)
         model.metadata_props.add(key="sha256", value=_digest(model.graph.SerializeToString(), text))
@@ -123,7 +128,10 @@ FORMATS: dict[str, FileFormat] = {"torchscript": TorchScript(), "pt2": Exported(
 
 def _program(module: nn.Module, example: tuple[Tensor, Tensor]) -> torch.export.ExportedProgram:
     batch = {0: torch.export.Dim("batch")}
-    return torch.export.export(module, example, dynamic_shapes=(batch, batch))
+    program = torch.export.export(module, example, dynamic_shapes=(batch, batch))
+    for node in program.graph.nodes:
+        node.meta.pop("stack_trace", None)  # it has this machine's paths
+    return program
 
 
 def _digest(graph: bytes, text: str) -> str:

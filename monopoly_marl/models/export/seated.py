@@ -56,8 +56,7 @@ class ExportedAgent(Agent):
     @torch.inference_mode()
     def rate(self, observation: Array, mask: Array) -> Array:
         """The file's own `forward`, on one batch."""
-        inputs = padded(torch.from_numpy(observation)), padded(torch.from_numpy(mask))
-        return self._forward(*inputs)[: len(mask)].numpy()
+        return self._forward(torch.from_numpy(observation), torch.from_numpy(mask)).numpy()
 
     def choose(self, env: BatchedEnv, rows: Array) -> Array:
         self._check_rules(env.rules)
@@ -66,7 +65,7 @@ class ExportedAgent(Agent):
 
     def _choose(self, env: BatchedEnv, rows: Array) -> Array:
         mask = unpack(env.legal[rows], self.interface.actions)
-        ratings = self.rate(env.observe(rows, self.interface), mask)
+        ratings = self.rate(padded(env.observe(rows, self.interface)), padded(mask))[: len(rows)]
         actions = ratings.argmax(axis=1)
         if self.description.algorithm == "ppo":
             # The policy itself isn't asked where it has one move, so it uses up no chance there.
@@ -88,8 +87,8 @@ class ExportedAgent(Agent):
             rated = None
         if rated is None or rated.shape != (1, actions):
             raise InputError(
-                f"{self.path} doesn't match its description: it should take {features} numbers "
-                f"and rate {actions} action ids"
+                f"{self.path} doesn't match its description: given a batch of one, with "
+                f"{features} numbers, it should rate {actions} action ids"
             )
 
     def _check_rules(self, rules: Ruleset) -> None:

@@ -38,7 +38,7 @@ class Lead:
 @dataclass(frozen=True)
 class Figures:
     learners: list[Rate]  # each alone against the bots
-    leads: list[Lead]  # from those games, for the pairs
+    leads: list[Lead]  # from those games, for the pairs, and of the first over the rest
     pairs: list[Lead]  # the two at one table
     table: list[Rate]
 
@@ -48,9 +48,12 @@ def work_out(config: BenchmarkConfig, results: Results) -> Figures:
     for comparison, scores in results:
         rates[comparison.kind].append(_rates(config, comparison, scores))
     alone = {rate.name: rate for (rate,) in rates["bots"]}
+    paired = [(a.name, b.name) for a, b in rates["pair"]]
+    first, *others = alone
+    paired += [(first, name) for name in others if not {(first, name), (name, first)} & {*paired}]
     return Figures(
         learners=list(alone.values()),
-        leads=[_lead(alone[a.name], alone[b.name], same_table=False) for a, b in rates["pair"]],
+        leads=[_lead(alone[a], alone[b], same_table=False) for a, b in paired],
         pairs=[_lead(a, b, same_table=True) for a, b in rates["pair"]],
         table=[rate for table in rates["table"] for rate in table],
     )
@@ -85,7 +88,5 @@ def _rates(config: BenchmarkConfig, comparison: Comparison, scores: Scores) -> l
 
 
 def _lead(first: Rate, second: Rate, same_table: bool) -> Lead:
-    seeds = min(len(first.by_seed), len(second.by_seed))
-    ours, theirs = first.by_seed[:seeds], second.by_seed[:seeds]
-    interval = difference_over_seeds(ours, theirs, first.games, same_table)
-    return Lead(first, second, fmean(ours) - fmean(theirs), interval)
+    interval = difference_over_seeds(first.by_seed, second.by_seed, first.games, same_table)
+    return Lead(first, second, first.win_rate - second.win_rate, interval)

@@ -10,12 +10,13 @@ import numpy as np
 
 from monopoly_marl.arena.draws import Draws, Purpose
 from monopoly_marl.arena.match import play_games
-from monopoly_marl.arena.players import load_entrants
+from monopoly_marl.arena.players import is_policy_name, load_entrants
 from monopoly_marl.config.benchmark import BenchmarkConfig
 from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.models.policy_files import WEIGHTS
 from monopoly_marl.storage.folders import open_folder
 from monopoly_marl.studies.benchmark.runs import Learner
 
@@ -60,8 +61,11 @@ class Match:
         digest = hashlib.sha256(
             json.dumps([plain(self.rules), self.bots, self.games, self.seed]).encode()
         )
-        for policy in self.policies:
-            digest.update(open_folder(policy).read("weights.safetensors") or b"")
+        for policy in (*self.policies, *filter(is_policy_name, self.bots)):
+            if (stored := open_folder(policy)).path.is_file():
+                digest.update(stored.path.read_bytes())
+            else:
+                digest.update(stored.read(WEIGHTS) or stored.read(f"policy/{WEIGHTS}") or b"")
         return digest.hexdigest()[:20]
 
     def play(self) -> list[Score]:

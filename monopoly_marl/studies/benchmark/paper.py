@@ -1,10 +1,11 @@
 """The figures of Bonjour et al. 2022, in percent of 10,000 games, from public notes on it."""
 
 from monopoly_marl.config.benchmark import BenchmarkConfig
+from monopoly_marl.config.rules import read_rules
 from monopoly_marl.studies.benchmark.matches import Comparison
 from monopoly_marl.studies.benchmark.runs import Learner
 
-SOURCE = "The paper's figures are from public notes on Bonjour et al. 2022 (arXiv 2103.00683)."
+SOURCE = "The paper is Bonjour et al. 2022; its figures are from public notes, rough for pairs."
 
 # By algorithm and hybrid mode. Those for pairs are given only roughly.
 _FIGURES = {
@@ -20,7 +21,7 @@ def papers_figure(
     """As a fraction, if the paper played this comparison, under these rules and with these bots."""
     figures, kinds = _FIGURES[comparison.kind], sorted(each.kind for each in comparison.learners)
     played = set(kinds) <= set(figures) and (comparison.kind != "table" or kinds == sorted(figures))
-    alike = config.rules.name == "bonjour2022" and sorted(config.against) == [
+    alike = config.rules == read_rules("bonjour2022") and sorted(config.against) == [
         "fp_a",
         "fp_b",
         "fp_c",

@@ -64,7 +64,10 @@ def _bars(axes: Any, rates: list[Rate], places: np.ndarray, colours: dict[str, s
     axes.barh(places, wins, xerr=reach, color=tints, alpha=0.55, capsize=3)
     marks = {
         "each seed": (".", [rate.by_seed for rate in rates]),
-        "the paper": ("D", [[] if rate.paper is None else [rate.paper] for rate in rates]),
+        "Bonjour et al. 2022, by public notes": (
+            "D",
+            [[] if rate.paper is None else [rate.paper] for rate in rates],
+        ),
     }
     for label, (marker, values) in marks.items():
         points = [(100 * x, y) for y, row in zip(places, values, strict=True) for x in row]

@@ -15,7 +15,6 @@ from monopoly_marl.config.validation import plain
 from monopoly_marl.files import make_folder, write_json, write_whole
 from monopoly_marl.storage.folders import Folder
 from monopoly_marl.studies.benchmark.figures import Results, per_seed, work_out
-from monopoly_marl.studies.benchmark.paper import SOURCE
 from monopoly_marl.studies.benchmark.plots import plot_curves, plot_rates
 from monopoly_marl.studies.benchmark.tables import make_sheets
 from monopoly_marl.studies.sheets import Sheet, log_tables, write_csv
@@ -45,7 +44,6 @@ def write_report(config: BenchmarkConfig, results: Results, out: Folder) -> list
         plots={
             name: base64.b64encode(_drawn(plot, "svg")).decode() for name, plot in plots.items()
         },
-        source=SOURCE,
         making=yaml.safe_dump(describe_making(), sort_keys=False),
         configs={
             each.name: yaml.safe_dump(each.runs[0].config, sort_keys=False) for each in learners

@@ -1,11 +1,12 @@
 """A benchmark's training runs: one for each learner and seed, each in a process of its own."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from monopoly_marl.config.benchmark import BenchmarkConfig, LearnerConfig
-from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.config.train import BUDGETS, TrainConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
 from monopoly_marl.files import read_yaml
@@ -34,9 +35,30 @@ class Learner:
         return f"{config['algorithm']['name']} {config['hybrid']['name']}"
 
     def differs_only_in_hybrid(self, other: "Learner") -> bool:
-        ours, theirs = (essentials(each.runs[0].config) for each in (self, other))
-        changed = {key.split(".")[0] for key in ours | theirs if ours.get(key) != theirs.get(key)}
-        return changed - {"seed"} == {"hybrid"}
+        return _differences(self.runs[0], other.runs[0]) == {"hybrid"}
+
+
+def _differences(first: FinishedRun, second: FinishedRun) -> set[str]:
+    """In what they learn from and for how long, seeds aside."""
+    ours, theirs = (
+        essentials(run.config) | {key: run.config[key] for key in BUDGETS}
+        for run in (first, second)
+    )
+    return {key.split(".")[0] for key in ours | theirs if ours.get(key) != theirs.get(key)} - {
+        "seed"
+    }
+
+
+def read_runs(addresses: Sequence[str]) -> list[FinishedRun]:
+    """One learner's, in order of seed."""
+    runs = sorted(map(_read_run, addresses), key=lambda run: run.config["seed"])
+    for run in runs[1:]:
+        if keys := _differences(runs[0], run):
+            raise InputError(
+                f"{runs[0].address} and {run.address} differ in {', '.join(sorted(keys))}, so they "
+                "aren't seeds of one learner; list them apart"
+            )
+    return runs
 
 
 def plan_runs(config: BenchmarkConfig, learner: LearnerConfig, out: Folder) -> list[TrainConfig]:
@@ -71,7 +93,7 @@ def is_finished(config: TrainConfig) -> bool:
     return folder.result.exists()
 
 
-def read_run(address: str) -> FinishedRun:
+def _read_run(address: str) -> FinishedRun:
     folder = open_folder(address)
     folder.pull(skip=("snapshots/", "wandb/", "policy/", "checkpoint"))
     try:

@@ -11,7 +11,7 @@ from monopoly_marl.config.benchmark import BenchmarkConfig
 from monopoly_marl.files import make_folder, write_json
 from monopoly_marl.storage.folders import Folder
 from monopoly_marl.studies.benchmark.matches import Comparison, Match, Score, plan_comparisons
-from monopoly_marl.studies.benchmark.runs import Learner, is_finished, plan_runs, read_run
+from monopoly_marl.studies.benchmark.runs import Learner, is_finished, plan_runs, read_runs
 from monopoly_marl.training.side_by_side import rehearse_all, train_quietly
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ class Benchmark:
 
     def _train(self) -> list[Learner]:
         config = self.config
-        given = {each.name: [read_run(run) for run in each.runs] for each in config.learners}
+        given = {each.name: read_runs(each.runs) for each in config.learners}
         planned = {each.name: plan_runs(config, each, self.out) for each in config.learners}
         runs = sorted((run for each in planned.values() for run in each), key=lambda run: run.seed)
         due = [run for run in runs if not is_finished(run)]
@@ -40,7 +40,7 @@ class Benchmark:
         for done, (place, wins) in enumerate(self._all(work), start=1):
             self.say(f"  {done}/{len(due)} {due[place].wandb.run_name}: wins {wins:.1%}")
         return [
-            Learner(name, given[name] or [read_run(str(run.out)) for run in planned[name]])
+            Learner(name, given[name] or read_runs([str(run.out) for run in planned[name]]))
             for name in planned
         ]
 

@@ -1,9 +1,11 @@
 """A benchmark's figures, in words and columns."""
 
+from dataclasses import replace
 from statistics import fmean
 
 from monopoly_marl.config.benchmark import BenchmarkConfig
 from monopoly_marl.studies.benchmark.figures import Figures, Lead, Rate
+from monopoly_marl.studies.benchmark.paper import SOURCE
 from monopoly_marl.studies.benchmark.runs import Learner
 from monopoly_marl.studies.sheets import Sheet, span
 
@@ -13,14 +15,16 @@ _LEADS = ["First", "Second", "Wins %", "Lead", "95% interval", "Paper"]
 
 def make_sheets(config: BenchmarkConfig, figures: Figures, learners: list[Learner]) -> list[Sheet]:
     bots, each = ", ".join(config.against), f"{config.games:,} games for each seed."
-    differ = "The two differ only in hybrid. Leads are in points, paired by seed."
+    if any(len(learner.runs) == 1 for learner in learners):
+        each += " An interval from one seed says nothing of how training varies."
+    points = "Leads are in percentage points."
     sheets = [
         Sheet("bots", f"Each learner against {bots}", each, _RATES, _rates(figures.learners)),
-        Sheet("leads", "Leads in those games", differ, _LEADS, _leads(figures.leads), 2),
+        Sheet("leads", "Leads in those games", points, _LEADS, _leads(figures.leads), 2),
         Sheet(
             "pairs",
             "Two learners at a table, with bots in the other seats",
-            f"{differ} {each}",
+            f"The two differ only in hybrid. {points} {each}",
             _LEADS,
             _leads(figures.pairs),
             labels=2,
@@ -30,12 +34,21 @@ def make_sheets(config: BenchmarkConfig, figures: Figures, learners: list[Learne
             "training",
             "Training",
             "Means over seeds. A sample is one of the learner's decisions.",
-            ["Learner", "Observation", "Actions", "Seeds", "CPU-minutes", "Samples", "Games"],
+            ["Learner", "Rules", "Observation", "Seeds", "CPU-minutes", "Samples", "Games"],
             [_training(learner) for learner in learners],
             labels=3,
         ),
     ]
-    return [sheet for sheet in sheets if sheet.rows]
+    return [_credited(sheet) for sheet in sheets if sheet.rows]
+
+
+def _credited(sheet: Sheet) -> Sheet:
+    """The column of the paper's figures comes with their source, or goes if it is empty."""
+    if sheet.headers[-1] != "Paper":
+        return sheet
+    if any(row[-1] for row in sheet.rows):
+        return replace(sheet, note=f"{sheet.note} {SOURCE}")
+    return replace(sheet, headers=sheet.headers[:-1], rows=[row[:-1] for row in sheet.rows])
 
 
 def _rates(rates: list[Rate]) -> list[list[str]]:
@@ -78,4 +91,10 @@ def _training(learner: Learner) -> list[str]:
         for key in ("cpu_seconds", "samples", "games")
     )
     spent = f"{seconds / 60:.2f}", f"{samples:,.0f}", f"{games:,.0f}"
-    return [learner.name, config["observation"], config["actions"], str(len(learner.runs)), *spent]
+    return [
+        learner.name,
+        config["rules"]["name"],
+        config["observation"],
+        str(len(learner.runs)),
+        *spent,
+    ]

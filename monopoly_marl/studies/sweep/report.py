@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+import numpy as np
 import yaml
 from matplotlib.figure import Figure
 
@@ -51,7 +52,12 @@ def _cell(value: object) -> object:
 def _trials_sheet(trials: list[TrialResult]) -> Sheet:
     keys = list(trials[0].values)
     rows = [
-        [t.name, t.status, *(str(t.values.get(key)) for key in keys), f"{100 * t.win_rate:.1f}"]
+        [
+            t.name,
+            t.status.split()[0],
+            *(str(t.values.get(key)) for key in keys),
+            f"{100 * t.win_rate:.1f}",
+        ]
         for t in trials
     ]
     headers = ["Trial", "Status", *(key.removeprefix("algorithm.") for key in keys), "Wins %"]
@@ -110,6 +116,9 @@ def _plot_values(config: SweepConfig, trials: list[TrialResult]) -> Figure:
             axes.set_xlim(-0.5, len(labels) - 0.5)
         elif dimension.kind == "log":
             axes.set_xscale("log")
+            ticks = np.geomspace(*dimension.values, num=3)
+            axes.set_xticks(ticks, [f"{tick:.2g}" for tick in ticks])
+            axes.minorticks_off()
         axes.spines[["top", "right"]].set_visible(False)
     figure.supylabel("Wins at the last evaluation (%)", size="medium")
     figure.legend(loc="outside upper center", ncols=2, frameon=False)

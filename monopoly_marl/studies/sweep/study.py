@@ -11,8 +11,9 @@ import yaml
 from monopoly_marl.arena.intervals import difference_over_seeds, over_seeds
 from monopoly_marl.cluster.pool import open_pool, run_all
 from monopoly_marl.config.sweep import SweepConfig
+from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.config.validation import plain
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, StorageError
 from monopoly_marl.files import read_yaml, write_whole
 from monopoly_marl.storage.folders import Folder
 from monopoly_marl.studies.sweep.tuning import TrialResult, run_trials
@@ -64,9 +65,9 @@ def _run_finals(
             )
     say(f"Training {len(entrants) - 1} finalists and the baseline, on {config.seeds} new seeds.")
     wins = [0.0] * len(runs)
-    work = [functools.partial(train_quietly, run) for run in runs]
-    for place, wins[place] in run_all(work, config.resources, width):
-        say(f"  {runs[place].wandb.run_name}: {wins[place]:.1%}")
+    work = [functools.partial(_train_or_fail, run) for run in runs]
+    for place, (wins[place], failure) in run_all(work, config.resources, width):
+        say(f"  {runs[place].wandb.run_name}: {wins[place]:.1%}{failure}")
 
     finalists = []
     for number, (name, values) in enumerate(entrants.items()):
@@ -76,6 +77,16 @@ def _run_finals(
             Finalist(name, values, fmean(own), over_seeds(own, config.games), own, lead)
         )
     return sorted(finalists, key=lambda finalist: -finalist.win_rate)
+
+
+def _train_or_fail(config: TrainConfig) -> tuple[float, str]:
+    """A finalist that diverges on a new seed wins nothing there."""
+    try:
+        return train_quietly(config), ""
+    except StorageError:
+        raise
+    except InputError as error:
+        return 0.0, f", since it failed: {error}"
 
 
 def _check_unchanged(config: SweepConfig, out: Folder) -> bool:

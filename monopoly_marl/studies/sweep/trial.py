@@ -13,7 +13,7 @@ from rich.console import Console
 from monopoly_marl.cluster.surroundings import Surroundings
 from monopoly_marl.config.sweep import SweepConfig
 from monopoly_marl.config.validation import plain
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, StorageError
 from monopoly_marl.studies.sweep.search import values_of
 from monopoly_marl.training.checkpoint import read_checkpoint, write_checkpoint
 from monopoly_marl.training.progress import Progress
@@ -44,6 +44,8 @@ class Trial(tune.Trainable):
                 run.train_stage()
             self._latest = run.folder.checkpoint.read_bytes()
             result = _result(run)
+        except StorageError:  # no fault of its values, so Tune tries it again
+            raise
         except Exception as error:  # whatever a trial's values lead to, the sweep goes on
             cause = str(error) if isinstance(error, InputError) else repr(error)
             result = {"win_rate": 0.0, "stage": 0, "done": True, "failure": cause}
