@@ -91,7 +91,7 @@ def hosts(count, folder):
             return host
 
         switch, made = add("switch"), [add(f"node{n}", f"10.99.0.{n}") for n in range(1, count + 1)]
-        names = "".join(f"{host.address} {host.name}\n" for host in made)
+        names = "".join(f"{form}{h.address} {h.name}\n" for h in made for form in ("", "::ffff:"))
         (folder / "hosts").write_text(f"127.0.0.1 localhost\n{names}")
         (folder / "resolv.conf").write_text(f"nameserver {NOWHERE}\n")
         switch.run("sh", "-c", "ip link add bridge0 type bridge && ip link set bridge0 up")

@@ -55,7 +55,7 @@ def short_temp_folder() -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def local_ray(cpus: int, gpus: int = 0) -> Iterator[None]:
+def local_ray(cpus: int, gpus: int = 0, look_up_names: bool = True) -> Iterator[None]:
     """A private Ray with room for some actors. With no room, no process is started."""
     confine_ray()
     import ray
@@ -79,6 +79,8 @@ def local_ray(cpus: int, gpus: int = 0) -> Iterator[None]:
         "PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path),
         "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     }
+    if not look_up_names:
+        for_actors["RES_OPTIONS"] = "attempts:0"
     with short_temp_folder() as folder:
         try:
             with (

@@ -23,5 +23,6 @@ class Agent(ABC):
 
 def padded(batch: Batch) -> Batch:
     """Matrix libraries round a batch of a few rows differently, which could change a game."""
-    missing = _FEWEST_ROWS - len(batch)
-    return batch[[*range(len(batch)), *[0] * missing]] if 0 < missing < _FEWEST_ROWS else batch
+    if not 0 < len(batch) < _FEWEST_ROWS:
+        return batch
+    return batch[[row % len(batch) for row in range(_FEWEST_ROWS)]]

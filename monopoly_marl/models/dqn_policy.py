@@ -52,7 +52,7 @@ class QHead(nn.Module):
 
     def best(self, summands: Tensor, legal: Array) -> Array:
         """The best action [B] under each packed mask; 0 under an empty one."""
-        actions, legal = np.zeros(len(legal), np.int64), np.require(legal, requirements="CW")
+        actions, legal = np.zeros(len(legal), np.int64), np.require(legal, requirements=["C", "W"])
         best_actions(summands.detach().cpu().numpy(), legal, self.table, actions)
         return actions
 

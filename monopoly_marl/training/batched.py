@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import ray
@@ -42,6 +43,14 @@ class BatchedTrainer(Trainer):
             .env_runners(max_requests_in_flight_per_env_runner=1)
             .fault_tolerance(restart_failed_env_runners=True, delay_between_env_runner_restarts_s=0)
         )
+
+    def setup(self, config: AlgorithmConfig) -> None:
+        """Ray logs an error for an actor that may restart with its config in the object store."""
+        put = ray.put
+        with mock.patch.object(
+            ray, "put", lambda v: v if isinstance(v, AlgorithmConfig) else put(v)
+        ):
+            super().setup(config)
 
     def collect(self) -> Iterator[tuple[bool, Columns]]:
         """A batch, as the common decisions and then the rare ones. Either may be absent."""

@@ -80,7 +80,8 @@ def running_job(config: TrainConfig, first_iteration: int) -> Iterator[Job]:
     if wanted.address is None:
         job = plan_here(config, first_iteration)
         cpus, gpus = (sum(bundle[kind] for bundle in job.bundles) for kind in ("CPU", "GPU"))
-        with local_ray(int(cpus), math.ceil(gpus)):
+        # torch.distributed would ask a name server who 127.0.0.1 is.
+        with local_ray(int(cpus), math.ceil(gpus), look_up_names=not job.remote_learners):
             yield job
         return
     threads = wanted.learner_threads or min(max(1, count_cores() // 2), _MOST_BY_DEFAULT)

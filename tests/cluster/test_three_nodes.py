@@ -33,7 +33,11 @@ from monopoly_marl.cluster.joined import joined_ray
 from monopoly_marl.config.sources import load_config
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.training.ppo import BatchedPPO
+import ray.rllib.core.learner.learner_group as group
+from ray.train.torch import TorchConfig
 import ray
+
+group._get_backend_config = lambda _: TorchConfig(backend="gloo")  # NCCL needs real GPUs
 
 def where(_):
     held = ray.get_runtime_context().get_assigned_resources()

@@ -86,7 +86,8 @@ def fetch_results(folder: Path, of_check: bool) -> Path:
 
 def _keys_there(config: LaunchConfig, results: str) -> dict[str, Any]:
     """The command's config, changed only in where it runs and where it writes."""
-    keys, cluster = copy.deepcopy(config.keys) | {"out": results}, config.cluster
+    keys, cluster = copy.deepcopy(config.keys), config.cluster
+    keys["out"] = results
     keys.pop("options", None)
     if (resources := keys.get("resources")) is not None:
         waits = max(resources["wait_seconds"], _WAIT_SECONDS)

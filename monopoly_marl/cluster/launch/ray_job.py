@@ -4,6 +4,7 @@ import base64
 import contextlib
 import logging
 import os
+import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from monopoly_marl.config.launch import RayJobConfig
 from monopoly_marl.errors import InputError, needs_extra
 
 _ENTRYPOINT = "sh run.sh"
-_MARK = "RESULTS:"
+_MARK = "data:"  # tells the results from the rest of a log
 
 
 class RayJob(Launcher[RayJobConfig]):
@@ -49,7 +50,7 @@ class RayJob(Launcher[RayJobConfig]):
     def packed_results(self) -> bytes:
         """The API carries no files back, so a second job prints them."""
         with self._client() as client:
-            pack = f"cd {shell_path(self.results)} && echo {_MARK} && {TAR} | base64"
+            pack = f"cd {shell_path(self.results)} && {TAR} | base64 | sed 's/^/{_MARK}/'"
             job = client.submit_job(entrypoint=pack)
             while not (status := client.get_job_status(job)).is_terminal():
                 time.sleep(0.5)
@@ -57,7 +58,7 @@ class RayJob(Launcher[RayJobConfig]):
             client.delete_job(job)
         if status != "SUCCEEDED":
             raise InputError(f"the cluster's head has no {self.results} yet")
-        return base64.b64decode(log.rpartition(_MARK)[2])
+        return base64.b64decode("".join(re.findall(f"^{_MARK}(.*)", log, re.MULTILINE)))
 
     @contextlib.contextmanager
     def _client(self) -> Iterator[Any]:

@@ -8,7 +8,7 @@ from monopoly_marl.studies.benchmark.runs import Learner
 SOURCE = "The paper is Bonjour et al. 2022; its figures are from public notes, rough for pairs."
 
 # By algorithm and hybrid mode. Those for pairs are given only roughly.
-_FIGURES = {
+_FIGURES: dict[str, dict[str, float]] = {
     "bots": {"ppo rules": 91.65, "ppo none": 69.95, "dqn rules": 76.91, "dqn none": 47.41},
     "pair": {"ppo rules": 88, "ppo none": 6, "dqn rules": 58, "dqn none": 14},
     "table": {"ppo rules": 69.06, "ppo none": 1.48, "dqn rules": 28.56, "dqn none": 0.90},

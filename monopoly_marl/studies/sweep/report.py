@@ -86,8 +86,10 @@ def _plot_curves(trials: list[TrialResult]) -> Figure:
     for trial in trials[::-1]:
         minutes, wins = zip(*trial.curve, strict=True)
         label = "the best" if trial is trials[0] else trial.status
-        style = {"color": _COLOURS.get(label, "#f29224"), "marker": ".", "lw": 1}
-        (lines[label],) = axes.plot(minutes, [100 * each for each in wins], **style)
+        colour = _COLOURS.get(label, "#f29224")
+        (lines[label],) = axes.plot(
+            minutes, [100 * each for each in wins], ".-", color=colour, lw=1
+        )
     axes.set(xlabel="CPU-minutes", ylabel="Wins in evaluations (%)", xlim=(0, None), ylim=(0, 102))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(lines.values(), lines.keys(), frameon=False)
@@ -116,7 +118,7 @@ def _plot_values(config: SweepConfig, trials: list[TrialResult]) -> Figure:
             axes.set_xlim(-0.5, len(labels) - 0.5)
         elif dimension.kind == "log":
             axes.set_xscale("log")
-            ticks = np.geomspace(*dimension.values, num=3)
+            ticks = np.geomspace(dimension.values[0], dimension.values[1], 3)
             axes.set_xticks(ticks, [f"{tick:.2g}" for tick in ticks])
             axes.minorticks_off()
         axes.spines[["top", "right"]].set_visible(False)

@@ -1,6 +1,6 @@
 """A sweep's space and its kind of search, as Tune takes them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ray import tune
@@ -17,7 +17,7 @@ def tune_space(search: SearchConfig) -> dict[str, Any]:
 
 def values_of(search: SearchConfig, point: Mapping[str, Any]) -> dict[str, Any]:
     """The config values at a point of `tune_space`."""
-    plain = {"int": int, "log": _rounded, "uniform": _rounded}
+    plain: dict[str, Callable[[float], Any]] = {"int": int, "log": _rounded, "uniform": _rounded}
     return {
         key: plain[each.kind](point[key]) if each.kind in plain else each.values[point[key]]
         for key, each in search.dimensions.items()

@@ -58,10 +58,9 @@ def _run_finals(
         train = config.trial(values)
         train = replace(train, evaluation=replace(train.evaluation, final_games=config.games))
         for seed in seeds:
-            place = f"finals/{name}/seed_{seed}"
-            seeded = replace(train, seed=seed)
+            seeded, kept_at = replace(train, seed=seed), f"finals/{name}/seed_{seed}"
             runs.append(
-                in_one_process(seeded, config.resources, config.wandb, out.below(""), place)
+                in_one_process(seeded, config.resources, config.wandb, out.below(""), kept_at)
             )
     say(f"Training {len(entrants) - 1} finalists and the baseline, on {config.seeds} new seeds.")
     wins = [0.0] * len(runs)

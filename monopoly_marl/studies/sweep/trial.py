@@ -28,7 +28,7 @@ _CHECKPOINT = "checkpoint.safetensors"
 class Trial(tune.Trainable):
     """Its run folder is all its state. Tune's checkpoints only carry weights, for PBT."""
 
-    def setup(  # type: ignore[override]
+    def setup(
         self, config: dict[str, Any], sweep: SweepConfig, out: str, surroundings: Surroundings
     ) -> None:
         surroundings.adopt()

@@ -111,7 +111,7 @@ class _Reporter(tune.Callback):
 def _summary(
     config: SweepConfig, last: dict[str, Any], point: dict[str, Any], error: Exception | None
 ) -> TrialResult:
-    failure = last.get("failure") or (error and str(error).strip().splitlines()[-1])
+    failure = last.get("failure") or (str(error).strip().splitlines()[-1] if error else None)
     status = "failed" if failure else "finished" if last.get("finished") else "stopped early"
     return TrialResult(
         name=last.get("trial_id", "?"),
