@@ -42,11 +42,10 @@ def run_node(config: NodeConfig) -> None:
     os.environ.setdefault("RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S", "0")
     os.environ.pop("RAY_ADDRESS", None)  # it is for clients; `ray start` would try to join it
     confine_ray()
-    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "1"  # safe here, where the address is given
     from ray.exceptions import AuthenticationError
     from ray.scripts.scripts import start
 
-    with short_temp_folder() as folder, _quieted(config, folder):
+    with short_temp_folder() as folder, _quieted(config, own, folder):
         options = _options(config, own, folder)
         words = [f"--{key}={value}" for key, value in options.items() if value is not None]
         flags = ["--block", "--disable-usage-stats", *["--head"] * (config.head is None)]
@@ -77,8 +76,8 @@ def _options(config: NodeConfig, own: str, folder: str) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _quieted(config: NodeConfig, folder: str) -> Iterator[None]:
-    from ray._private import utils
+def _quieted(config: NodeConfig, own: str, folder: str) -> Iterator[None]:
+    from ray._private import ray_constants, services, utils
     from ray._private.node import Node
 
     start_api_server = Node.start_api_server
@@ -98,6 +97,9 @@ def _quieted(config: NodeConfig, folder: str) -> Iterator[None]:
         print(f"This node is up, in the cluster at resources.address={address}", flush=True)
 
     with (
+        # A worker won't start without this, which also makes Ray probe for an address it was given.
+        mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", True),
+        mock.patch.object(services, "node_ip_address_from_perspective", lambda *_: own),
         mock.patch.object(Node, "start_api_server", start_if_asked),
         mock.patch.object(Node, "start_ray_client_server"),
         mock.patch.object(utils, "write_ray_address", announce),

@@ -135,6 +135,7 @@ def test_two_jobs_share_two_nodes_and_one_that_is_warned_goes_on_after_a_requeue
         t.encode() in p.read_bytes() for t in tokens for p in out.rglob("*") if p.is_file()
     )
     assert [host.processes("raylet") for host in nodes] == [[], []]
+    assert [host.tries_outside() for host in nodes] == [0, 0]
 
     first.run(*COMMAND, "launch", "fetch=true", "out=checked")
     report = result("checked/check")
