@@ -18,11 +18,18 @@ class Stopped(KeyboardInterrupt):
 def stop_at_once() -> Iterator[None]:
     """A signal raises `Stopped`, so that every `finally` on the way out still runs."""
 
+    received: list[int] = []
+
     def stop(number: int, frame: object) -> None:
+        received.append(number)
         raise Stopped(number)
 
-    with handling(STOPS, stop):
-        yield
+    try:
+        with handling(STOPS, stop):
+            yield
+    except KeyboardInterrupt as interrupt:  # inside Ray's calls, `Stopped` turns into a plain one
+        first = interrupt.number if isinstance(interrupt, Stopped) else signal.SIGINT
+        raise Stopped(received[0] if received else first) from None
 
 
 @contextlib.contextmanager

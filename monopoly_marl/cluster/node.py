@@ -99,7 +99,7 @@ def _quieted(config: NodeConfig, own: str, folder: str) -> Iterator[None]:
     with (
         # A worker won't start without this, which also makes Ray probe for an address it was given.
         mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", True),
-        mock.patch.object(services, "node_ip_address_from_perspective", lambda *_: own),
+        mock.patch.object(services, "node_ip_address_from_perspective", return_value=own),
         mock.patch.object(Node, "start_api_server", start_if_asked),
         mock.patch.object(Node, "start_ray_client_server"),
         mock.patch.object(utils, "write_ray_address", announce),

@@ -1,5 +1,6 @@
 import csv
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -38,7 +39,11 @@ def stamps():
 
 
 def test_the_papers_comparisons_are_reported_and_nothing_finished_is_repeated(cli):
-    benchmark()
+    with subprocess.Popen([*COMMAND, *WORDS], stdout=subprocess.PIPE, text=True) as first:
+        next(line for line in first.stdout if "1/8" in line)
+        first.terminate()
+        assert first.wait(30) == 128 + signal.SIGTERM
+    assert "8 of 8 runs" not in benchmark()
     found = result("bench")
     assert (
         [each["name"] for each in found["learners"]]
