@@ -53,6 +53,10 @@ def run_node(config: NodeConfig) -> None:
             start.main([*flags, *words], standalone_mode=False)
         except AuthenticationError:
             raise InputError(f"the head at {config.head} refused this node's token") from None
+        except Exception as error:
+            if type(error) is not Exception:  # that bare kind is how Ray says that it timed out
+                raise
+            raise InputError(f"Ray could not start this node: {error}") from None
 
 
 def _options(config: NodeConfig, own: str, folder: str) -> dict[str, Any]:
