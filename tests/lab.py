@@ -13,6 +13,18 @@ PATIENCE = 400
 COMMAND = (sys.executable, "-m", "monopoly_marl")
 NOWHERE = "10.99.9.53"  # no host has a route to it
 
+# The start of a script that takes the keys of `train`, and goes on inside the started run.
+WITH_RUN = """
+import sys, torch
+from rich.console import Console
+from monopoly_marl.config.sources import load_config
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.training.run import Run
+from monopoly_marl.training.run_folder import RunFolder
+
+folder = RunFolder(load_config(TrainConfig, "train", sys.argv[1:]))
+with folder.claimed(), (run := Run(folder, Console())).started():"""
+
 
 def wait_until(condition, what="", process=None):
     deadline = time.monotonic() + PATIENCE

@@ -95,7 +95,7 @@ def _resolve(entry: Any, defaults: Keys, shared: Sources) -> Keys:
 
 def _written_out(entry: str, shared: Sources) -> Keys:
     if entry in shared.experiments():
-        return {"name": entry, "train": {"experiment": entry}}
+        return {"name": entry, "train": read_config(shared.experiments()[entry])}
     is_config = entry.lower().endswith((".yaml", ".yml"))
     name = re.sub(r"[^\w.+-]|^\W", "_", Path(entry).stem if is_config else Path(entry).name)
     if is_config:

@@ -46,15 +46,12 @@ class Layers:
     def add_file(self, content: Mapping[str, Any]) -> None:
         for key, value in content.items():
             if key in self.options and not _only_changes(value):
-                self.from_file.pop(key, None)  # an earlier file's keys were for another option
                 value = self._choose(key, value)
             self.from_file = merge(self.from_file, {key: value})
 
     def add_override(self, override: dict[str, Any]) -> None:
         ((key, value),) = override.items()
         if key in self.options and not _only_changes(value):
-            if value != self.chosen.get(key):
-                self.from_file.pop(key, None)  # the file's keys were for another option
             chosen = self._choose(key, value)
             self.values = merge({key: chosen} if chosen else {}, self.values)
         elif isinstance(value, Mapping) and isinstance(self.values.get(key), Mapping):
@@ -63,6 +60,8 @@ class Layers:
             self.values[key] = value
 
     def _choose(self, group: str, choice: Any) -> dict[str, Any]:
+        if choice != self.chosen.get(group):
+            self.from_file.pop(group, None)  # those keys were for another option
         option, keys = split_choice(group, choice, self.options[group])
         if option is not None:
             if option not in self.options[group]:

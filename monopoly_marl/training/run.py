@@ -7,11 +7,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import torch
+from ray.exceptions import RayActorError, RayError
 from rich.console import Console
 
 from monopoly_marl.arena.match import MatchResult, Standing
 from monopoly_marl.config.validation import plain
-from monopoly_marl.errors import InputError, StorageError
+from monopoly_marl.errors import InputError, LostError, StorageError
 from monopoly_marl.files import write_json
 from monopoly_marl.signals import Stopped, stop_requests
 from monopoly_marl.training.checkpoint import write_checkpoint
@@ -100,6 +101,11 @@ class Run:
                 raise Stopped(signals[0])
         except _Diverged:
             raise
+        except RayActorError:
+            self._rescue()
+            raise LostError(
+                "an actor that training needs was lost; the same command resumes"
+            ) from None
         except Exception:
             self._rescue()
             raise
@@ -177,8 +183,6 @@ class Run:
 
     def _rescue(self) -> None:
         """Keep what was learned. If the learner is what went wrong, the last save stands."""
-        from ray.exceptions import RayError
-
         with contextlib.suppress(_Diverged, RayError):
             if self.progress.samples:
                 self._save()

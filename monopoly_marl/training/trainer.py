@@ -9,13 +9,13 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 from unittest import mock
 
-from ray.exceptions import RayActorError, RayTaskError
+from ray.exceptions import RayTaskError
 from ray.rllib.algorithms import Algorithm, AlgorithmConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
 
 from monopoly_marl.cluster.joined import reserved
-from monopoly_marl.errors import InputError, LostError
+from monopoly_marl.errors import InputError
 from monopoly_marl.training.job import Job
 from monopoly_marl.training.learners import Learner, Tensors
 from monopoly_marl.training.modules import MODULE_ID
@@ -25,7 +25,7 @@ from monopoly_marl.training.tally import Tally
 
 T = TypeVar("T")
 
-# It logs a traceback for each runner that is lost. The run says so in a line.
+# It logs a traceback for each runner that is lost. Their count is among the metrics.
 logging.getLogger("ray.rllib.utils.actor_manager").setLevel(logging.CRITICAL)
 logging.getLogger("ray.tune.trainable.trainable").setLevel(logging.WARNING)
 
@@ -85,10 +85,6 @@ class Trainer(Algorithm):
             self.train()
         except RayTaskError as error:
             raise error.cause if isinstance(error.cause, InputError) else error from None
-        except RayActorError:
-            raise LostError(
-                "a learner was lost; the same command resumes from the last checkpoint"
-            ) from None
         name = self.job.config.algorithm.name
         return self.tally, self.losses | {f"{name}/{key}": value for key, value in schedule.items()}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from lab import COMMAND, hosts, still_running, wait_until
+from lab import COMMAND, WITH_RUN, hosts, still_running, wait_until
 from tiny_runs import TINY, metrics
 
 from monopoly_marl import load_policy
@@ -51,26 +51,14 @@ for kill in range(12):
 """
 
 # What a resumed run's actors and learner hold, after the runners' first batch.
-RESUMED = """
-import sys, torch
-from rich.console import Console
-from monopoly_marl.config.sources import load_config
-from monopoly_marl.config.train import TrainConfig
-from monopoly_marl.training.run import Run
-from monopoly_marl.training.run_folder import RunFolder
-
-folder = RunFolder(load_config(TrainConfig, "train", sys.argv[1:]))
-with folder.claimed():
-    run = Run(folder, Console())
-    with run.started():
-        optimizer = run.trainer.optimizer_state()
-        while "loss/total" not in (losses := run.trainer.iterate(run.progress)[1]):
-            pass
-        actors = run.trainer.env_runner_group.foreach_env_runner(
-            lambda runner: runner.policy.state_dict(), local_env_runner=False
-        )
-        wins = run.train_stage().win_rate
-torch.save([optimizer, actors, losses["ppo/lr"], wins], "resumed")
+RESUMED = f"""{WITH_RUN}
+    optimizer = run.trainer.optimizer_state()
+    while "loss/total" not in (losses := run.trainer.iterate(run.progress)[1]):
+        pass
+    actors = run.trainer.env_runner_group.foreach_env_runner(
+        lambda runner: runner.policy.state_dict(), local_env_runner=False
+    )
+    torch.save([optimizer, actors, losses["ppo/lr"], run.train_stage().win_rate], "resumed")
 """
 
 

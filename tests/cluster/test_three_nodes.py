@@ -13,7 +13,7 @@ from unittest import mock
 
 import pytest
 import torch
-from lab import COMMAND, NOWHERE, hosts, wait_until
+from lab import COMMAND, NOWHERE, WITH_RUN, hosts, wait_until
 from tiny_runs import TINY, metrics, result
 
 from monopoly_marl import load_policy
@@ -50,21 +50,13 @@ with joined_ray(config.resources):
     json.dump([trainer.on_learners(where), runners], open("placed.json", "w"))
 """
 
-TWO_LEARNERS = """
-import sys, torch
-from rich.console import Console
-from monopoly_marl.config.sources import load_config
-from monopoly_marl.config.train import TrainConfig
-from monopoly_marl.training.run import Run
-from monopoly_marl.training.run_folder import RunFolder
-
-folder = RunFolder(load_config(TrainConfig, "train", sys.argv[1:]))
-with folder.claimed():
-    run = Run(folder, Console())
-    with run.started():
-        before = run.trainer.weights()
-        run.train_stage()
-        torch.save([before, *run.trainer.on_learners(lambda learner: learner.weights())], "weights")
+TWO_LEARNERS = f"""{WITH_RUN}
+    before = run.trainer.weights()
+    run.train_stage()
+    torch.save([before, *run.trainer.on_learners(lambda learner: learner.weights())], "weights")
+    import os
+    os.kill(run.trainer.on_learners(lambda _: os.getpid())[1], 9)
+    run.train_stage()
 """
 
 
@@ -116,11 +108,13 @@ def test_learners_and_runners_go_where_the_gpus_are(cluster):
 
 
 @pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
-def test_two_learners_end_with_equal_weights(cluster, algorithm):
+def test_two_learners_end_with_equal_weights_and_losing_one_ends_the_run(cluster, algorithm):
     words = f"algorithm={algorithm}", "hybrid=learned", "algorithm.rare_minibatch=8", "samples=2048"
     sooner = ["algorithm.replay_start=1"] * (algorithm == "dqn")
     sizes = "resources.learners=2", "resources.learner_threads=1", "resources.runners=0"
-    cluster[0].run(sys.executable, "-c", TWO_LEARNERS, *JOINED, *words, *sooner, *sizes)
+    script = sys.executable, "-c", TWO_LEARNERS
+    said = cluster[0].run(*script, *JOINED, *words, *sooner, *sizes, status=1)
+    assert "LostError" in said, said
     before, first, second = torch.load("weights")
     for name in before:
         assert torch.equal(first[name], second[name])
@@ -144,7 +138,9 @@ def test_a_job_goes_through_the_job_api_and_its_results_come_back(cluster):
 
 def test_training_outlasts_an_actor_and_a_node_and_nothing_tries_to_leave(cluster):
     head, small, large = cluster
-    run = head.start(*COMMAND, "train", *JOINED, "samples=1e9", "out=run", log="train.log")
+    run = head.start(
+        *COMMAND, "train", *JOINED, "algorithm.batch=768", "samples=1e9", "out=run", log="train.log"
+    )
 
     def trains_with(runners):
         seen = len(metrics()) if Path("run/metrics.jsonl").exists() else 0
