@@ -60,7 +60,6 @@ class QHead(nn.Module):
 class DQNPolicy(Policy):
     algorithm = "dqn"
     head: QHead
-    epsilon = 0.0  # the share of moves that explore; only a sampler raises it
 
     def _build_head(self) -> QHead:
         self._explorer = [FactoredHead(self.interface.actions, 0)]  # in a list: no part of the net
@@ -73,13 +72,13 @@ class DQNPolicy(Policy):
         return self.head.summands(*self.score(observation, rare))
 
     @torch.inference_mode()
-    def decide(self, env: BatchedEnv, rows: Array) -> Decisions:
+    def decide(self, env: BatchedEnv, rows: Array, epsilon: float = 0.0) -> Decisions:
         seen, scores, values = self._look(env, rows)
         legal = env.legal[rows, : -(-self.interface.actions // 64)]
         action = self.head.best(self.head.summands(scores, values), legal)
-        if self.epsilon:
+        if epsilon:
             uniforms = env.uniforms(rows, LEVELS + 1)
-            explores = uniforms[:, LEVELS] < self.epsilon
+            explores = uniforms[:, LEVELS] < epsilon
             action[explores] = self.any_action(legal[explores], uniforms[explores])
         return seen | {"action": action, "legal": legal}
 

@@ -50,8 +50,11 @@ class Policy(nn.Module, Agent):
         """`forward`, from the network's outputs. Where `mask` is false, it may hold anything."""
 
     @abstractmethod
-    def decide(self, env: BatchedEnv, rows: Array) -> Decisions:
-        """Choose for the actor in each row, and keep what is needed to learn from that."""
+    def decide(self, env: BatchedEnv, rows: Array, epsilon: float = 0.0) -> Decisions:
+        """Choose for the actor in each row, and keep what is needed to learn from that.
+
+        `epsilon` is the share of moves that a greedy policy makes at random.
+        """
 
     @abstractmethod
     def _pick(self, ratings: Tensor, rng: np.random.Generator) -> int: ...

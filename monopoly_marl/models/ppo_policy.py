@@ -22,7 +22,7 @@ class PPOPolicy(Policy):
         return self.head(scores, mask)
 
     @torch.inference_mode()
-    def decide(self, env: BatchedEnv, rows: Array) -> Decisions:
+    def decide(self, env: BatchedEnv, rows: Array, epsilon: float = 0.0) -> Decisions:
         """The column "options" is what the head needs of the mask to score the action again."""
         seen, scores, values = self._look(env, rows)
         action, logp, options = self.head.sample(

@@ -12,7 +12,6 @@ from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.env.rewards import load_reward
 from monopoly_marl.errors import InputError
-from monopoly_marl.models.dqn_policy import DQNPolicy
 from monopoly_marl.models.policy import Policy
 from monopoly_marl.training.rollouts import Rollouts
 from monopoly_marl.training.tally import Tally, tally_game, tally_moves
@@ -46,21 +45,19 @@ class Sampler:
 
     def sample(self, epsilon: float = 0.0) -> tuple[dict[str, Array], Tally]:
         """The next batch, and a tally of it and of the games that ended meanwhile."""
-        if isinstance(self.policy, DQNPolicy):
-            self.policy.epsilon = epsilon
         while not self.rollouts.is_full():
             self._replace_finished()
-            self._step()
+            self._step(epsilon)
         batch = self.rollouts.take(self._shuffle)
         tally, self._tally = self._tally, Counter()
         tally.update(tally_moves(batch["action"]))
         return batch, tally
 
-    def _step(self) -> None:
+    def _step(self, epsilon: float) -> None:
         env = self.env
         actions = choose_actions(env, self._opponents, self._rows)
         if len(rows := np.flatnonzero(env.deciders(self._rows) == LEARNER)):
-            decisions = self.policy.decide(env, rows)
+            decisions = self.policy.decide(env, rows, epsilon)
             actions[rows] = decisions["action"]
             self.rollouts.add(rows, env.games["actor"][rows], decisions)
             self._idle_games = 0

@@ -113,12 +113,12 @@ class _StockTrainer(Trainer):
         super().restore_learners(weights, optimizer_state)
         self._tell_runners(weights)
 
-    def _tell_runners(self, weights: Tensors, **attributes: float) -> None:
+    def _tell_runners(self, weights: Tensors, epsilon: float = 0.0) -> None:
         """Directly, since RLlib drops a `sync_weights` while another is in flight."""
 
         def tell(runner: Any) -> None:
             runner.module[MODULE_ID].policy.load_state_dict(weights)
-            vars(runner.module[MODULE_ID].policy).update(attributes)
+            runner.module[MODULE_ID].epsilon = epsilon
 
         self.env_runner_group.foreach_env_runner(tell)
 

@@ -39,11 +39,13 @@ class StockPPOModule(PPOModule):
 class StockDQNModule(DQNModule):
     """Chooses the actions itself: RLlib's epsilon-greedy knows nothing of masks."""
 
+    epsilon = 0.0
+
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         observation, mask = (batch[Columns.OBS][key] for key in ("observation", "action_mask"))
         legal, policy = pack(mask.bool().numpy()), self.policy
         actions = policy.head.best(policy.head.summands(*policy.network(observation)), legal)
         uniforms = torch.rand(len(legal), LEVELS + 1, dtype=torch.float64).numpy()
-        explores = (uniforms[:, LEVELS] < policy.epsilon) & legal.any(axis=1)
+        explores = (uniforms[:, LEVELS] < self.epsilon) & legal.any(axis=1)
         actions[explores] = policy.any_action(legal[explores], uniforms[explores])
         return {Columns.ACTIONS: torch.from_numpy(actions.astype(np.int32))}

@@ -22,7 +22,7 @@ class Witness:
         self.lives, self.ended = defaultdict(list), []
         decide, step = policy.decide, BatchedEnv.step
 
-        def watched_decide(env, rows):
+        def watched_decide(env, rows, epsilon):
             decisions = decide(env, rows)
             for row, observation, value in zip(
                 rows, decisions["observation"], decisions["value"], strict=True

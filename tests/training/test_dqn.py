@@ -28,8 +28,8 @@ def watch(monkeypatch, policy):
     """Each seat's own decisions, in order, noted straight from the games."""
     lives, decide, step = defaultdict(list), policy.decide, BatchedEnv.step
 
-    def watched_decide(env, rows):
-        made = decide(env, rows)
+    def watched_decide(env, rows, epsilon):
+        made = decide(env, rows, epsilon)
         masks = unpack(env.legal[rows], policy.interface.actions)
         for row, seen, mask, action in zip(
             rows, made["observation"], masks, made["action"], strict=True
@@ -114,12 +114,10 @@ def test_exploring_is_legal_and_by_kind_and_the_rest_is_greedy(train_config, mak
     rated = policy(torch.tensor(greedy["observation"][:200]), torch.tensor(masks[:200]))
     assert rated.argmax(1).tolist() == greedy["action"][:200].tolist()
 
-    policy.epsilon = 0.5
-    actions = policy.decide(env, rows)["action"]
+    actions = policy.decide(env, rows, epsilon=0.5)["action"]
     assert masks[np.arange(len(rows)), actions].all()
     assert np.mean(actions != greedy["action"]) == pytest.approx(0.5, abs=0.07)
-    policy.epsilon = 1
-    kinds = ACTIONS["kind"][policy.decide(env, rows)["action"]]
+    kinds = ACTIONS["kind"][policy.decide(env, rows, epsilon=1)["action"]]
     assert np.mean(kinds == Kind.PASS) == pytest.approx(np.mean(kinds == Kind.EXCHANGE), abs=0.05)
 
 
@@ -160,3 +158,4 @@ def test_dqn_learns_to_beat_the_fixed_policy_bots(cli):
     quickly = "samples=150000", "resources=debug", "wandb=disabled"
     cli("train", "algorithm=dqn", "rules=bonjour2022", *quickly, *evaluation, "out=run")
     assert result()["evaluation"]["players"][0]["win_rate"] > 0.5
+    assert max(row.get("evaluation/win_rate", 0) for row in metrics()) > 0.5  # greedy there too
