@@ -120,5 +120,7 @@ def open_wandb(
     try:
         yield run
     finally:
-        run.finish()
-        wandb.teardown()  # its service process, which Ray would otherwise kill from under it
+        # The service is ended too, or Ray would kill it from under its client.
+        for close in (run.finish, wandb.teardown):
+            with contextlib.suppress(OSError):  # on a full disk, the run's own error tells of that
+                close()

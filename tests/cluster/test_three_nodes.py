@@ -33,11 +33,20 @@ from monopoly_marl.cluster.joined import joined_ray
 from monopoly_marl.config.sources import load_config
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.training.ppo import BatchedPPO
-import ray.rllib.core.learner.learner_group as group
+from ray.rllib.core.learner import learner_group
 from ray.train.torch import TorchConfig
 import ray
 
-group._get_backend_config = lambda _: TorchConfig(backend="gloo")  # NCCL needs real GPUs
+# Ray places them as if they would use their GPUs. NCCL and CUDA themselves need real ones.
+learner_group._get_backend_config = lambda _: TorchConfig(backend="gloo")
+
+class OnTheCPU(BatchedPPO.LEARNER):
+    def build(self):
+        from ray.rllib.core.learner.torch import torch_learner
+        torch_learner.get_device = lambda *_: "cpu"
+        super().build()
+
+BatchedPPO.LEARNER = OnTheCPU
 
 def where(_):
     held = ray.get_runtime_context().get_assigned_resources()
