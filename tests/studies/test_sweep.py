@@ -52,7 +52,7 @@ def test_a_grid_outlives_a_failed_trial_and_a_stop_and_ends_with_a_config_that_t
     ]
     assert {config["wandb"]["group"] for config in configs} == {"sweep"}
     assert cli("train", "--config", "sweep/best.yaml", "out=best")[0] == 0
-    assert "another `sweep`" in cli(*SWEEP[3:], "sweep=random")[2]
+    assert "another `sweep`" in cli(*SWEEP[3:], "sweep=grid")[2]
 
 
 @pytest.mark.cluster

@@ -16,7 +16,7 @@ from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
-from monopoly_marl.models.policy_files import WEIGHTS
+from monopoly_marl.models.policy_files import DESCRIPTION, WEIGHTS
 from monopoly_marl.storage.folders import open_folder
 from monopoly_marl.studies.benchmark.runs import Learner
 
@@ -57,15 +57,15 @@ class Match:
     seed: int
 
     def key(self) -> str:
-        """It changes with anything that the result depends on, the policies' weights included."""
+        """It changes with anything that the result depends on, the policies' files included."""
         digest = hashlib.sha256(
             json.dumps([plain(self.rules), self.bots, self.games, self.seed]).encode()
         )
         for policy in (*self.policies, *filter(is_policy_name, self.bots)):
             if (stored := open_folder(policy)).path.is_file():
                 digest.update(stored.path.read_bytes())
-            else:
-                digest.update(stored.read(WEIGHTS) or stored.read(f"policy/{WEIGHTS}") or b"")
+            for name in (DESCRIPTION, WEIGHTS):
+                digest.update(stored.read(name) or stored.read(f"policy/{name}") or b"")
         return digest.hexdigest()[:20]
 
     def play(self) -> list[Score]:
