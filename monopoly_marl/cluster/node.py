@@ -87,12 +87,12 @@ def _quieted(config: NodeConfig, own: str, folder: str) -> Iterator[None]:
     start_api_server = Node.start_api_server
 
     def start_if_asked(node: Node, **arguments: Any) -> None:
-        """It asks the cloud metadata addresses where it is, unless it finds a launcher's file."""
+        """It looks up a name, and asks for cloud metadata unless it finds a launcher's file."""
         if config.jobs_port is not None:
             with needs_extra("cluster", "Ray's job API"):
                 import aiohttp_cors  # noqa: F401
             Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
-            with mock.patch.dict(os.environ, HOME=folder):
+            with mock.patch.dict(os.environ, HOME=folder, RES_OPTIONS="attempts:0"):
                 start_api_server(node, **arguments)
 
     def announce(address: str, _: str) -> None:
