@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from ray.rllib.core.columns import Columns
+from ray.rllib.core.distribution.torch.torch_distribution import TorchCategorical
 from torch import Tensor
 
 from monopoly_marl.env.masks import pack
@@ -15,6 +16,9 @@ from monopoly_marl.training.modules import DQNModule, PPOModule
 
 class StockPPOModule(PPOModule):
     """Gives RLlib masked logits to sample from."""
+
+    def get_exploration_action_dist_cls(self) -> type:
+        return TorchCategorical
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         return {Columns.ACTION_DIST_INPUTS: self._distribution(batch)[0]}

@@ -12,6 +12,8 @@ from monopoly_marl import load_policy
 from monopoly_marl.storage.folders import open_folder
 from monopoly_marl.storage.lease import leased
 from monopoly_marl.training.checkpoint import read_checkpoint, write_checkpoint
+from monopoly_marl.training.runner import BatchedRunner
+from monopoly_marl.training.trainer import Trainer
 
 
 @pytest.fixture
@@ -102,13 +104,15 @@ def test_a_gpu_that_torch_cannot_use_is_refused(train):
     assert "resources asks for 2 GPUs, but torch" in train(*many, status=2)
 
 
-def test_without_overlap_a_batch_comes_from_the_newest_weights(train):
-    whole = "samples=1024", "algorithm.minibatch=256", "algorithm.lr=0.01"
-    drifts = []
-    for overlap in ("false", "true"):
-        train(*whole, f"resources.overlap={overlap}", f"out={overlap}_")
-        drifts.append([row["ppo/kl"] for row in metrics(f"{overlap}_") if "ppo/kl" in row][-1])
-    assert drifts[0] < drifts[1] / 2
+@pytest.mark.parametrize(("overlap", "order"), [("true", "SSLSLSL"), ("false", "SLSLSL")])
+def test_with_overlap_a_batch_is_sampled_an_update_ahead(train, monkeypatch, overlap, order):
+    steps, sample, learn = [], BatchedRunner.sample, Trainer.learn
+    monkeypatch.setattr(
+        BatchedRunner, "sample", lambda *a, **k: steps.append("S") or sample(*a, **k)
+    )
+    monkeypatch.setattr(Trainer, "learn", lambda *a: steps.append("L") or learn(*a))
+    train("samples=768", f"resources.overlap={overlap}")
+    assert "".join(steps) == order
 
 
 def test_a_larger_budget_resumes_with_the_optimiser_and_the_same_one_does_nothing(train):
