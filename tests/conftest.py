@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -17,8 +18,9 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
     yield
-    for path in tmp_path.glob("my_*.py"):
-        sys.modules.pop(path.stem, None)
+    for name in [name for name in sys.modules if name.startswith("my_")]:
+        if Path(sys.modules[name].__file__).resolve().is_relative_to(tmp_path):
+            del sys.modules[name]
 
 
 @pytest.fixture

@@ -51,7 +51,6 @@ def test_the_frozen_copy_runs_with_the_users_files_gone(launch, saved_policy):
     Path("table.txt").touch()
     pool = f"opponents.bots=[{saved_policy},my_parts.idler,fp_a]"
     code = launch("--config=mine/run.yaml", *TINY, *WITH_PLUGINS, pool, "include=[table.txt]")
-    sys.modules.pop("my_parts"), sys.modules.pop("my_helper")
     assert sorted(path.name for path in code.glob("*.py")) == ["my_helper.py", "my_parts.py"]
     subprocess.run(["rm", "-r", "mine", "table.txt", saved_policy], check=True)
 
