@@ -142,7 +142,7 @@ def _find_head() -> str:
 
     if address := os.environ.get("RAY_ADDRESS") or find_bootstrap_address(None):
         return address
-    if len(running := find_gcs_addresses()) == 1:  # as `node` leaves no file to say so
+    if len(running := find_gcs_addresses()) == 1:  # `node` leaves no file in the usual place
         return next(iter(running))
     raise InputError(
         "no Ray cluster, or more than one, was found here: set resources.address or RAY_ADDRESS"

@@ -84,7 +84,7 @@ def _quieted(config: NodeConfig, own: str, folder: str) -> Iterator[None]:
     from ray._private import ray_constants, services, utils
     from ray._private.node import Node
 
-    start_api_server = Node.start_api_server
+    start_api_server, write_ray_address = Node.start_api_server, utils.write_ray_address
 
     def start_if_asked(node: Node, **arguments: Any) -> None:
         """It looks up a name, and asks for cloud metadata unless it finds a launcher's file."""
@@ -96,6 +96,7 @@ def _quieted(config: NodeConfig, own: str, folder: str) -> Iterator[None]:
                 start_api_server(node, **arguments)
 
     def announce(address: str, _: str) -> None:
+        write_ray_address(address, folder)  # or a job could be sent to another Ray on this machine
         if config.address_file is not None and config.head is None:
             write_whole(Path(config.address_file), address.encode())
         print(f"This node is up, in the cluster at resources.address={address}", flush=True)

@@ -117,13 +117,13 @@ def test_a_mistake_is_refused_before_any_run(cli, words, error):
 
 @pytest.mark.parametrize("learners", [1, 2, 4, 6])
 def test_learners_sit_first_and_no_one_sits_twice(learners):
-    match = Match(read_rules("official"), ["policy"] * learners, ["a", "b", "c"], 1200, 0)
+    match = Match(read_rules("official"), ["policy"] * learners, ["a", "b", "c"], 40_000, 0)
     _, lineups = match._deals()
     assert all(len(set(row)) == 4 for row in lineups.tolist())
     assert ((lineups < learners).sum(axis=1) == min(learners, 4)).all()
     seats = np.array([(lineups == place).sum(axis=0) for place in range(learners)])
     assert (seats == seats[:, :1]).all()
-    assert seats.min() > 0.8 * seats.max()
+    assert seats.min() > 0.96 * seats.max()
 
 
 def test_intervals_are_students_unless_the_games_are_too_few_for_that():
