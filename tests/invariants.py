@@ -6,7 +6,8 @@ Money is checked against its own account of what the bank should have paid or ta
 import numpy as np
 from numba import njit
 
-from monopoly_marl.bots.roster import bot_move
+from monopoly_marl.bots.play import bot_move
+from monopoly_marl.bots.roster import BOTS
 from monopoly_marl.engine.agenda import UNSETTLED, proceed
 from monopoly_marl.engine.bits import count, each, has, only
 from monopoly_marl.engine.board import DECK_SIZE, DEEDS, Effect
@@ -19,6 +20,7 @@ from monopoly_marl.env.actions import ACTIONS, SEATS, Kind, move_of
 from monopoly_marl.env.hybrid import Remit
 from monopoly_marl.env.masks import WORDS, is_set, write_mask
 from monopoly_marl.env.observations import SIZES, Full, write_full
+from monopoly_marl.env.players import minds_for
 
 MOST_STEPS_A_TURN = 20_000
 DEEP_CHECK_EVERY = 500  # steps; those checks cost as much as hundreds of steps
@@ -30,19 +32,21 @@ for kind in (Kind.BUILD, Kind.SELL_BUILDING, Kind.PASS):
     TWIN[ids] = np.roll(ids, len(ids) // 2)
 
 
-def play_checked(rules, seeds, bots):
-    """Play a game for each seed, with bots [games, seats]. Gives the games and counts by phase."""
+def play_checked(rules, seeds, names):
+    """Play a game for each seed, with bots' names [games, seats]. Gives counts by phase too."""
     games, phases = GameState.array(len(seeds)), np.zeros(len(Phase), np.int64)
     remit = Remit.array(1)
     remit["full_actions"] = True
     seen = np.zeros((2, SIZES["full"]), np.float32)
     scratch = GameState.array(1), remit, np.zeros((2, WORDS), np.int64), seen, seen.view(Full.dtype)
-    deep_checks = _play_all(games, rules.record, seeds, bots, phases, scratch)
+    playing, bots = np.unique(names, return_inverse=True)
+    minds = minds_for([BOTS[name] for name in playing], rules)
+    deep_checks = _play_all(games, rules.record, seeds, minds, bots, phases, scratch)
     return games, phases, deep_checks
 
 
 @njit
-def _play_all(games, rules, seeds, bots, phases, scratch):
+def _play_all(games, rules, seeds, minds, bots, phases, scratch):
     decisions = deep_checks = 0
     for index, game in enumerate(games):
         start(game, rules, bots.shape[1], seeds[index])
@@ -59,7 +63,7 @@ def _play_all(games, rules, seeds, bots, phases, scratch):
                 if decisions % DEEP_CHECK_EVERY == 0:
                     deep_checks += 1
                     _check_mask_and_secrets(game, rules, scratch)
-                _move(game, rules, bot_move(game, rules, bots[index, game.actor]))
+                _move(game, rules, bot_move(game, rules, minds[bots[index, game.actor]]))
             _advance(game, rules)
         _check_table(game, rules)
         assert game.this_round <= rules.max_rounds

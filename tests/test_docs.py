@@ -13,11 +13,12 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 QUICKLY = {
     "train": [*TINY, "samples=256", "resources=debug", "wandb.mode=disabled"],
     "evaluate": ["games=4", "rules.max_rounds=5"],
-    "analyze": ["rolls=1000"],
+    "analyze": ["rolls=1000", "games=200", "steps=1"],
     "export": ["positions=100"],
     "launch": ["submit=false"],
-    # These two take minutes, and are run in their own tests.
+    # These take minutes, and are run in their own tests.
     "benchmark": ["--show-config"],
+    "evolve": ["--show-config"],
     "sweep": ["--show-config"],
 }
 

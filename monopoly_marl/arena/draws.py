@@ -16,6 +16,11 @@ class Purpose(IntEnum):
     SELECTION = 2  # choosing the best snapshot
     REPORT = 3  # a run's closing table
     EVALUATION = 4
+    BREEDING = 5  # the choices of evolution, rather than its games
+
+
+def stream(purpose: Purpose, seed: int, *place: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(purpose, *place)))
 
 
 def draw_lineups(
@@ -34,8 +39,8 @@ def draw_lineups(
 class Draws:
     """Seeds and line-ups. The nth of each doesn't depend on how many are drawn at a time."""
 
-    def __init__(self, purpose: Purpose, seed: int, pool: int, seats: int, *stream: int) -> None:
-        sequence = np.random.SeedSequence(seed, spawn_key=(purpose, *stream))
+    def __init__(self, purpose: Purpose, seed: int, pool: int, seats: int, *place: int) -> None:
+        sequence = np.random.SeedSequence(seed, spawn_key=(purpose, *place))
         self._seeds, self._pool, self._order = map(np.random.default_rng, sequence.spawn(3))
         self.pool, self.seats = pool, seats
 

@@ -11,11 +11,12 @@ from monopoly_marl.arena.draws import Draws, Purpose
 from monopoly_marl.arena.intervals import clustered_interval
 from monopoly_marl.arena.players import Entrant, as_players, choose_actions, policies_among
 from monopoly_marl.arena.saving import rebuild, save_game
-from monopoly_marl.bots.roster import Bot
+from monopoly_marl.bots.roster import BOTS
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.moves import Move
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.batched import BatchedEnv
+from monopoly_marl.env.players import Lookahead
 
 GAMES_AT_ONCE = 1024
 OnProgress = Callable[[int], None]  # called often, with the games finished
@@ -131,7 +132,11 @@ def play_games(
 def _warm_up(rules: Ruleset, entrants: Sequence[Entrant], seats: int) -> None:
     """Load or compile the kernels, which is no part of the time spent playing."""
     row = np.zeros(1, np.int64)
-    env = BatchedEnv(rules, [*as_players(entrants), Bot.FP_A], 1, seats)
+    env = BatchedEnv(rules, [*as_players(entrants), BOTS["fp_a"]], 1, seats)
+    for player in env.players:
+        if isinstance(player, Lookahead):
+            env.reset(row, row, np.full((1, seats), len(entrants)))
+            player.move(env.games[0], rules)
     for place in (len(entrants), *policies_among(entrants)):
         env.reset(row, row, np.full((1, seats), place))
         if not env.is_over(row)[0]:

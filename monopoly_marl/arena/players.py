@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from monopoly_marl.bots.roster import BOTS, Bot
+from monopoly_marl.bots.roster import Bot
 from monopoly_marl.engine.layout import Array
-from monopoly_marl.env.batched import BatchedEnv, Player, Scripted
+from monopoly_marl.env.batched import BatchedEnv
+from monopoly_marl.env.players import BOT_NAMES, Player, Scripted, is_bot_name, load_bot
 from monopoly_marl.errors import InputError, unknown
 from monopoly_marl.files import user_path
 from monopoly_marl.game.python_bots import PythonBot
@@ -20,7 +21,7 @@ Entrant: TypeAlias = "Bot | Scripted | Agent"
 
 
 def is_policy_name(name: str) -> bool:
-    return name.lower() not in BOTS and (is_remote(name) or user_path(name).exists())
+    return not is_bot_name(name) and (is_remote(name) or user_path(name).exists())
 
 
 def check_names(names: Sequence[str]) -> None:
@@ -44,13 +45,13 @@ def _load(name: str) -> Entrant:
         from monopoly_marl.models.policy_files import load_policy
 
         return load_policy(name)
-    if name.lower() in BOTS:
-        return BOTS[name.lower()]
+    if is_bot_name(name):
+        return load_bot(name)
     if "/" in name or name.endswith((".pt", ".pt2", ".onnx")):
         raise InputError(f"the policy {name} doesn't exist")
     if "." in name or ":" in name:
         return PythonBot(name)
-    raise unknown("bot", name, BOTS)
+    raise unknown("bot", name, BOT_NAMES)
 
 
 def as_players(entrants: Sequence[Entrant]) -> list[Player]:

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
-from monopoly_marl.bots.roster import Bot, bot_move
+from monopoly_marl.bots.play import bot_move
+from monopoly_marl.bots.roster import Bot
 from monopoly_marl.engine.moves import PASS, Move
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import Phase
-from monopoly_marl.env.batched import Player
 from monopoly_marl.env.interface import Interface
 from monopoly_marl.env.masks import WORDS
+from monopoly_marl.env.players import Player, minds_for
 from monopoly_marl.env.stepping import unasked_move
 from monopoly_marl.game.position import Position
 from monopoly_marl.game.records import write_record
@@ -28,11 +29,12 @@ def rebuild(
 ) -> Transcript:
     transcript = Transcript.begin(rules, Position(players=(None,) * len(seated)), seed)
     game, chosen, legal = transcript.state, iter(journal), np.zeros(WORDS, np.int64)
+    minds = minds_for(seated, rules)
     while game.phase != Phase.OVER:
         player = seated[game.actor]
         unasked, move = False, PASS
         if isinstance(player, Bot):
-            unasked, move = True, bot_move(game, rules.record, int(player))
+            unasked, move = True, bot_move(game, rules.record, minds[game.actor])
         elif isinstance(player, Interface):
             unasked, move = unasked_move(game, rules.record, player.remit, legal)
         transcript.make(move if unasked else next(chosen))

@@ -1,61 +1,82 @@
-"""The bots by name, and the loop in which they play."""
+"""The compiled bots by name, and the `Mind` that each brings to a rule set."""
 
-from enum import IntEnum
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from monopoly_marl.bots.fixed_policy import fixed_policy_move
-from monopoly_marl.bots.friedman import friedman_move
-from monopoly_marl.bots.random_play import random_move
-from monopoly_marl.engine.agenda import advance
-from monopoly_marl.engine.board import RAILROADS, UTILITIES
-from monopoly_marl.engine.jit import kernel, large_kernel
+import numpy as np
+
+from monopoly_marl.bots.mind import Mind, Style
 from monopoly_marl.engine.layout import Array
-from monopoly_marl.engine.legality import is_legal
-from monopoly_marl.engine.moves import Move
-from monopoly_marl.engine.referee import apply_move, apply_outcome, next_outcome
-from monopoly_marl.engine.rules import Rules
-from monopoly_marl.engine.state import GameState, Phase
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.valuation.genome import Genome, named, prices_of
+from monopoly_marl.valuation.price_files import Source, shipped_genome, shipped_rates
+from monopoly_marl.valuation.rates import Rates
+from monopoly_marl.valuation.rents import survey
 
-_LIGHT_BLUE, _ORANGE, _DARK_BLUE = 1, 3, 7
-
-
-class Bot(IntEnum):
-    RANDOM = 0
-    FP_A = 1
-    FP_B = 2
-    FP_C = 3
-    FRIEDMAN = 4
+# See `Habits`. Every price list deals alike: bred among equals, these would loosen until a sharper
+# player could farm them.
+DEALING = {"tries": 1, "least_gain": 10, "doubt": 0.05, "fairness": 0.9, "patience": 40, "greed": 1}
+CAUTION = 3.0
+RESERVE = 0.5  # in jail fines
+STAYS_FOR = 1.0  # in jail, when rivals' rent rolls are over this many times the bank's payment
 
 
-BOTS = {bot.name.lower(): bot for bot in Bot}
-NOT_A_BOT = -1
+@dataclass(frozen=True)
+class Bot:
+    style: Style
+    source: Source | Callable[[], Source] | None = None  # of its price list; or what reads that
 
+    def read_source(self) -> Source | None:
+        return self.source() if callable(self.source) else self.source
 
-@kernel
-def bot_move(game: GameState, rules: Rules, bot: int) -> Move:
-    if bot == Bot.RANDOM:
-        return random_move(game, rules)
-    if bot == Bot.FRIEDMAN:
-        return friedman_move(game, rules)
-    favoured = scorned = 0
-    if bot == Bot.FP_B:
-        favoured = rules.sets[RAILROADS] | rules.sets[_DARK_BLUE]
-        scorned = rules.sets[UTILITIES]
-    elif bot == Bot.FP_C:
-        favoured = rules.sets[RAILROADS] | rules.sets[_ORANGE] | rules.sets[_LIGHT_BLUE]
-    return fixed_policy_move(game, rules, favoured, scorned)
-
-
-@large_kernel
-def play_bots(game: GameState, rules: Rules, bots: Array) -> None:
-    """Play on, with `bots[seat]` in each seat, until the end or a decision of one NOT_A_BOT."""
-    while game.phase != Phase.OVER:
-        if game.phase >= Phase.THROW:
-            apply_outcome(game, rules, next_outcome(game, rules))
-        elif bots[game.actor] == NOT_A_BOT:
-            return
+    def mind(self, rules: Ruleset) -> Array:
+        """A `Mind` record, in an array of one."""
+        source = self.read_source()
+        if isinstance(source, Genome):
+            minds = minds_of(source.genes()[None], rules)
         else:
-            move = bot_move(game, rules, bots[game.actor])
-            if not is_legal(game, rules, move):
-                raise RuntimeError("a bot made an illegal move")
-            apply_move(game, rules, move)
-        advance(game, rules)
+            minds = Mind.array(1) if source is None else _mind_by_rates(source, rules)
+        minds["style"] = self.style
+        return minds
+
+
+BOTS = {
+    "random": Bot(Style.RANDOM),
+    "fp_a": Bot(Style.FP_A),
+    "fp_b": Bot(Style.FP_B),
+    "fp_c": Bot(Style.FP_C),
+    "friedman": Bot(Style.FRIEDMAN),
+    "valuation": Bot(Style.BY_PRICES, shipped_rates),
+    "evolved": Bot(Style.BY_PRICES, shipped_genome),
+}
+
+
+def minds_of(population: Array, rules: Ruleset) -> Array:
+    """A `Mind` for each row of genes."""
+    minds, genes = _minds(prices_of(population, rules), rules), named(population)
+    for name, sign in (("jail", -1), ("reserve", 1)):
+        gauge = minds["habits"][name]
+        amount, gauge["richest"], gauge["average"], gauge["houses"] = genes[name].T
+        gauge["constant"] = sign * amount
+    return minds
+
+
+def _mind_by_rates(rates: Rates, rules: Ruleset) -> Array:
+    minds = _minds(rates.prices(rules), rules)
+    habits = minds["habits"]
+    habits["caution"] = CAUTION
+    habits["reserve"]["constant"] = RESERVE * rules.record.jail_fine
+    habits["jail"]["rents"] = 1
+    habits["jail"]["constant"] = -STAYS_FOR * survey(rules).bank_payment
+    return minds
+
+
+def _minds(prices: Array, rules: Ruleset) -> Array:
+    minds = Mind.array(len(prices))
+    minds["style"], minds["prices"] = Style.BY_PRICES, prices
+    deed_at = rules.record.deed_at
+    deeds = np.where(deed_at < 0, 0, 1 << deed_at.clip(0))
+    minds["in_reach"] = sum(np.roll(deeds, -throw) for throw in range(2, 13))
+    for name, value in DEALING.items():
+        minds["habits"][name] = value
+    return minds

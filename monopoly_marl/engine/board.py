@@ -103,6 +103,10 @@ class Board:
         return tuple(Counter(street.set for street in self.streets))
 
     @property
+    def set_names(self) -> tuple[str, ...]:
+        return (*self.colours, "railroads", "utilities")
+
+    @property
     def decks(self) -> tuple[tuple[Card, ...], tuple[Card, ...]]:
         return self.chance, self.chest
 

@@ -103,7 +103,10 @@ def kernel(function: F) -> F:
 
 
 def large_kernel(function: F) -> F:
-    """A kernel that is called rather than inlined: more copies of it would only slow compiling."""
+    """A kernel that is called rather than inlined: more copies of it would only slow compiling.
+
+    Called from Python, it lets other threads run.
+    """
     return _compile(function, inline=False)
 
 
@@ -119,6 +122,7 @@ def _compile(function: F, inline: bool) -> F:
             error_model="numpy",
             no_cfunc_wrapper=True,
             _nrt=False,
+            nogil=not inline,
         )
     finally:
         vars(numba.config).update(theirs)

@@ -13,9 +13,10 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import GameState, Phase
 from monopoly_marl.env.action_names import action_name
-from monopoly_marl.env.batched import BatchedEnv, Player, as_actions
+from monopoly_marl.env.batched import BatchedEnv, as_actions
 from monopoly_marl.env.interface import Interface
 from monopoly_marl.env.masks import unpack
+from monopoly_marl.env.players import Player
 from monopoly_marl.env.rewards import Reward, load_reward
 from monopoly_marl.env.text import render_text
 from monopoly_marl.errors import IllegalMoveError, InputError, check_seed, unknown

@@ -1,11 +1,9 @@
 """Many games stepped in one kernel call, with bots and hybrid rules playing inside the kernel."""
 
-from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 
-from monopoly_marl.bots.roster import NOT_A_BOT, Bot
 from monopoly_marl.config.plugins import checked_output
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.moves import Move
@@ -18,20 +16,10 @@ from monopoly_marl.env.explain import why_illegal
 from monopoly_marl.env.hybrid import Remit
 from monopoly_marl.env.interface import Interface
 from monopoly_marl.env.masks import WORDS
+from monopoly_marl.env.players import Player, Scripted, minds_for
 from monopoly_marl.env.rewards import Reward
 from monopoly_marl.env.view import View, write_views
 from monopoly_marl.errors import IllegalMoveError, InputError
-
-
-class Scripted(ABC):
-    """A player written in Python, which the environment asks for a legal move at each decision."""
-
-    @abstractmethod
-    def move(self, game: GameState, rules: Ruleset) -> Move: ...
-
-
-# A bot plays inside the kernel. For an agent, which has an interface, the caller chooses actions.
-Player = Bot | Scripted | Interface
 
 
 class Transitions(NamedTuple):
@@ -70,7 +58,7 @@ class BatchedEnv:
         self.legal = np.zeros((size, WORDS), np.int64)  # the actor's mask, packed
         # For the rows listed here, the moves that the kernel could not make again by itself.
         self.journals: dict[int, list[Move]] = {}
-        self._bots = np.zeros((size, seats), np.int64)
+        self._meet_players()
         self._remits = Remit.array(size, seats)
         # For the reward: the seats that have decided, what each saw then, and what it did.
         self._waiting = np.zeros(size, np.int64)
@@ -80,17 +68,9 @@ class BatchedEnv:
     def reset(self, rows: Array, seeds: Array, seating: Array) -> None:
         """Start a game in each row, and play it up to an agent's first decision."""
         self.seating[rows] = seating
-        bots = np.full(len(self.players), NOT_A_BOT)
-        remits = Remit.array(len(self.players))
-        for index, player in enumerate(self.players):
-            if isinstance(player, Interface):
-                remits[index] = player.remit
-            elif isinstance(player, Scripted):
-                remits[index].scripted = True
-            else:
-                bots[index] = player
-        self._bots[rows] = bots[seating]
-        _raw(self._remits)[rows] = _raw(remits)[seating]
+        if self.players != self._met:  # a wrapper may have seated others
+            self._meet_players()
+        _raw(self._remits)[rows] = _raw(self._players_remits)[seating]
         self._waiting[rows] = 0
         self.games.view(np.uint8).reshape(len(self.games), -1)[rows] = 0
         stepping.start_games(self.games, self.rules.record, rows, self.seats, seeds)
@@ -132,6 +112,18 @@ class BatchedEnv:
         stepping.draw_uniforms(self.games, rows, uniforms)
         return uniforms
 
+    def _meet_players(self) -> None:
+        players = self._met = list(self.players)
+        self._minds, self._players_remits = (
+            minds_for(players, self.rules),
+            Remit.array(len(players)),
+        )
+        self._scripted = {place: p for place, p in enumerate(players) if isinstance(p, Scripted)}
+        self._players_remits["scripted"][list(self._scripted)] = True
+        for place, player in enumerate(players):
+            if isinstance(player, Interface):
+                self._players_remits[place] = player.remit
+
     def _play(self, rows: Array, actions: Array) -> None:
         for index in np.flatnonzero(np.isin(rows, list(self.journals))) if self.journals else ():
             row = rows[index]
@@ -140,10 +132,11 @@ class BatchedEnv:
         self._play_on(rows)
 
     def _play_on(self, rows: Array) -> None:
-        rules = self.rules.record
-        scripted = {place: p for place, p in enumerate(self.players) if isinstance(p, Scripted)}
+        rules, scripted = self.rules.record, self._scripted
         while len(rows):
-            stepping.play_on(self.games, rules, self._bots, self._remits, self.legal, rows)
+            stepping.play_on(
+                self.games, rules, self._minds, self.seating, self._remits, self.legal, rows
+            )
             if not scripted:
                 return
             rows = rows[np.isin(self.deciders(rows), list(scripted)) & ~self.is_over(rows)]

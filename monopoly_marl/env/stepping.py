@@ -1,6 +1,6 @@
 """The kernels behind `BatchedEnv`. Each works on the games listed in `rows`."""
 
-from monopoly_marl.bots.roster import play_bots
+from monopoly_marl.bots.play import THE_END, play_bots
 from monopoly_marl.engine.bits import each, only
 from monopoly_marl.engine.chance import whim
 from monopoly_marl.engine.jit import kernel
@@ -51,13 +51,19 @@ def unasked_move(game: GameState, rules: Rules, remit: Remit, legal: Array) -> t
 
 @kernel
 def play_on(
-    games: Array, rules: Rules, bots: Array, remits: Array, legal: Array, rows: Array
+    games: Array,
+    rules: Rules,
+    minds: Array,
+    seating: Array,
+    remits: Array,
+    legal: Array,
+    rows: Array,
 ) -> None:
     """Play each game until it ends, an agent has a real choice, or a scripted player decides."""
     for row in rows:
         game = games[row]
         while True:
-            play_bots(game, rules, bots[row])
+            play_bots(game, rules, minds, seating[row], THE_END)
             if game.phase == Phase.OVER or remits[row, game.actor].scripted:
                 for word in range(WORDS):
                     legal[row, word] = 0

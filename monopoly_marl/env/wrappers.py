@@ -12,12 +12,12 @@ from typing import Any
 from pettingzoo import AECEnv
 from pettingzoo.utils import BaseWrapper
 
-from monopoly_marl.bots.roster import BOTS
 from monopoly_marl.config.agent import InterfaceConfig, read_hybrid
 from monopoly_marl.config.options import Choice
 from monopoly_marl.config.validation import plain
 from monopoly_marl.env.aec import MonopolyEnv
 from monopoly_marl.env.interface import Interface
+from monopoly_marl.env.players import load_bot
 from monopoly_marl.errors import InputError, unknown
 
 
@@ -53,15 +53,12 @@ class BotWrapper(BaseWrapper):
 
     def __init__(self, env: AECEnv, bots: Mapping[str, str]) -> None:
         super().__init__(env)
-        seats = {_seat(env, agent): name for agent, name in bots.items()}
-        for name in seats.values():
-            if name not in BOTS:
-                raise unknown("bot", name, BOTS)
+        seats = {_seat(env, agent): load_bot(str(name)) for agent, name in bots.items()}
         self.possible_agents = [agent for agent in env.possible_agents if agent not in bots]
         if not self.possible_agents:
             raise InputError("at least one seat must be left to an agent")
-        for seat, name in seats.items():
-            env.unwrapped.players[seat] = BOTS[name]
+        for seat, bot in seats.items():
+            env.unwrapped.players[seat] = bot
 
 
 def env_for(interface: InterfaceConfig, **arguments: Any) -> AECEnv:

@@ -8,7 +8,7 @@ from monopoly_marl.engine.chance import whim
 from monopoly_marl.engine.moves import Move
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import GameState
-from monopoly_marl.env.batched import Scripted
+from monopoly_marl.env.players import Scripted
 from monopoly_marl.errors import IllegalMoveError, InputError
 from monopoly_marl.game.game import Game
 from monopoly_marl.game.transcript import Transcript

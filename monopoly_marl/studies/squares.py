@@ -20,7 +20,7 @@ from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import GameState
 from monopoly_marl.env.picture import grid_place
 from monopoly_marl.studies.squares_kernels import count_endings
-from monopoly_marl.valuation.squares import in_jail_index, roll_frequencies
+from monopoly_marl.valuation.squares import in_jail_index, traffic
 
 GAMES = 100  # independent, so their spread gives the standard errors
 _WARM_UP_ROLLS = 1000  # not counted, so that starting on GO leaves no trace
@@ -62,7 +62,7 @@ def study_squares(
     shares = 100 * counts / each
     return SquaresResult(
         squares=names,
-        exact=(100 * roll_frequencies(record, long_stay)).tolist(),
+        exact=(100 * traffic(record, long_stay).ends).tolist(),
         simulated=shares.mean(axis=0).tolist(),
         standard_error=(shares.std(axis=0, ddof=1) / GAMES**0.5).tolist(),
         rolls=each * GAMES,

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from monopoly_marl.config.changes import describe_changes, essentials
 from monopoly_marl.config.train import BUDGETS, TrainConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError, StorageError
@@ -69,16 +70,9 @@ class RunFolder:
         self.storage.push()
 
     def check_config(self, earlier: Mapping[str, Any]) -> None:
-        before, now = essentials(earlier), essentials(plain(self.config))
-        changes = [
-            f"{key} was {before.get(key)!r} and is now {now.get(key)!r}"
-            for key in before | now
-            if before.get(key) != now.get(key)
-        ]
-        if changes:
-            more = f", and {len(changes) - 2} more" if len(changes) > 2 else ""
+        if changes := describe_changes(earlier, plain(self.config), HARMLESS):
             raise InputError(
-                f"{self} holds a run with another config ({'; '.join(changes[:2])}{more}); "
+                f"{self} holds a run with another config ({changes}); "
                 f"set out= to a new folder, with init_from={self}/policy to keep its weights"
             )
 
@@ -104,17 +98,7 @@ class RunFolder:
 
 def _default_path(config: TrainConfig) -> Path:
     """The same config gives the same folder, so the same command resumes."""
-    text = json.dumps(essentials(plain(config)), sort_keys=True)
+    text = json.dumps(essentials(plain(config), HARMLESS), sort_keys=True)
     names = (config.algorithm.name, config.rules.name, config.opponents.name)
     label = "-".join("".join(c if c.isalnum() else "_" for c in name) for name in names)
     return Path("runs") / f"{label}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
-
-
-def essentials(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """The keys that decide what a run learns, flattened to `a.b.c`."""
-    flat: dict[str, Any] = {}
-    for key, value in config.items():
-        if prefix + key not in HARMLESS:
-            nested = isinstance(value, Mapping)
-            flat |= essentials(value, f"{prefix}{key}.") if nested else {prefix + key: value}
-    return flat

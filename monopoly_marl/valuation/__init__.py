@@ -1,1 +1,1 @@
-"""What can be worked out exactly about a board and its rules."""
+"""What deeds are worth: where rolls end, the rents that follow, and price lists to play by."""

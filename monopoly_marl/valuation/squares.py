@@ -4,7 +4,9 @@ A state is a square with the doubles thrown so far in the turn, or a turn in jai
 independently. A roll that ends in jail is counted on Go to Jail, where no other roll can end.
 """
 
+from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,29 +19,53 @@ from monopoly_marl.engine.rules import Rules
 _THROWS = list(product(range(1, 7), repeat=2))
 
 
+class Traffic(NamedTuple):
+    """How often things happen to a player, each as a mean for one roll."""
+
+    ends: Array  # [40]: the roll ends on each square
+    landings: Array  # [40]: the token lands there, even if a card then moves it on
+    laps: float  # the throw itself passes GO
+    fines: float  # the jail fine is paid
+
+
 def in_jail_index(rules: Rules) -> int:
     return rules.kind.tolist().index(Kind.GO_TO_JAIL)
 
 
-def roll_frequencies(rules: Rules, long_stay: bool) -> Array:
-    """[40]: the share of rolls that end on each square.
-
-    With `long_stay`, players throw for doubles as long as they may; otherwise they pay at once.
-    """
-    transitions = _transitions(rules, long_stay)
+def traffic(rules: Rules, long_stay: bool) -> Traffic:
+    """With `long_stay`, players throw for doubles as long as they may; else they pay at once."""
+    moves = _card_moves(rules)
+    # A card may move the token onto another card square, so landings = I + moves @ landings.
+    landings = np.linalg.inv(np.eye(SQUARES) - moves)
+    chain = _chain(rules, long_stay, endings=landings * (1 - moves.sum(axis=1)))
+    transitions, thrown, laps, fines = (part.reshape(-1, *part.shape[2:]) for part in chain)
+    transitions = transitions.reshape(len(transitions), -1)
     # The stationary distribution: p (T - I) = 0, and sum(p) = 1.
     equations = np.vstack([transitions.T - np.eye(len(transitions)), np.ones(len(transitions))])
     chances = np.linalg.lstsq(equations, np.eye(len(equations))[-1])[0].clip(0)
-    return chances.reshape(-1, SQUARES).sum(axis=0)
+    return Traffic(
+        ends=chances.reshape(-1, SQUARES).sum(axis=0),
+        landings=chances @ thrown @ landings,
+        laps=float(chances @ laps),
+        fines=float(chances @ fines),
+    )
 
 
-def _transitions(rules: Rules, long_stay: bool) -> Array:
-    """Between states (count, square). The count is of doubles or, in jail, of failed throws."""
-    jailed, endings = in_jail_index(rules), _endings(rules)
-    counts = max(DOUBLES_TO_JAIL, rules.jail_throws)
-    chances = np.zeros((counts, SQUARES, counts, SQUARES))
-    for count, square, (first, second) in product(range(counts), range(SQUARES), _THROWS):
-        row = chances[count, square]
+def cards_by_square(rules: Rules) -> Iterator[tuple[int, int, int]]:
+    """Each card that can be drawn on each square, as (square, deck, card)."""
+    for deck, kind in enumerate((Kind.CHANCE, Kind.CHEST)):
+        yield from product(np.flatnonzero(rules.kind == kind).tolist(), [deck], range(DECK_SIZE))
+
+
+def _chain(rules: Rules, long_stay: bool, endings: Array) -> list[Array]:
+    """For each state (count, square), the chances of each next state, of each square being thrown,
+    of passing GO and of paying the fine. The count is of doubles or, in jail, of failed throws.
+    """
+    jailed, states = in_jail_index(rules), (max(DOUBLES_TO_JAIL, rules.jail_throws), SQUARES)
+    following, thrown = np.zeros((*states, *states)), np.zeros((*states, SQUARES))
+    laps, fines = np.zeros(states), np.zeros(states)
+    for count, square, (first, second) in product(range(states[0]), range(SQUARES), _THROWS):
+        row = following[count, square]
         start, doubles = (rules.jail, 0) if square == jailed else (square, count)
         again = first == second and rules.doubles_throw_again
         if square == jailed and long_stay and rules.jail_throws:
@@ -47,24 +73,26 @@ def _transitions(rules: Rules, long_stay: bool) -> Array:
             if first != second and count + 1 < rules.jail_throws:
                 row[count + 1, jailed] += 1
                 continue
+            fines[count, square] += first != second
+        elif square == jailed:
+            fines[count, square] += not long_stay
         if again and doubles + 1 >= DOUBLES_TO_JAIL:
             row[0, jailed] += 1
             continue
-        ending = endings[(start + first + second) % SQUARES]
-        row[doubles + 1 if again else 0] += ending * (np.arange(SQUARES) != jailed)
-        row[0, jailed] += ending[jailed]
-    return chances.reshape(counts * SQUARES, -1) / len(_THROWS)
+        lapped, landed = divmod(start + first + second, SQUARES)
+        laps[count, square] += lapped
+        thrown[count, square, landed] += 1
+        row[doubles + 1 if again else 0] += endings[landed] * (np.arange(SQUARES) != jailed)
+        row[0, jailed] += endings[landed, jailed]
+    return [part / len(_THROWS) for part in (following, thrown, laps, fines)]
 
 
-def _endings(rules: Rules) -> Array:
-    """[40, 40]: where a token that lands on each square comes to rest, after any cards."""
-    rests, moves = np.eye(SQUARES), np.zeros((SQUARES, SQUARES))
-    for deck, kind in enumerate((Kind.CHANCE, Kind.CHEST)):
-        for square, card in product(np.flatnonzero(rules.kind == kind).tolist(), range(DECK_SIZE)):
-            if rules.effect[deck, card] <= Effect.JAIL:
-                jails = rules.effect[deck, card] == Effect.JAIL
-                to = in_jail_index(rules) if jails else destination(rules, deck, card, square)
-                moves[square, to] += 1 / DECK_SIZE
-                rests[square, square] -= 1 / DECK_SIZE
-    # A card may move the token onto another card square: endings = rests + moves @ endings.
-    return np.linalg.solve(np.eye(SQUARES) - moves, rests)
+def _card_moves(rules: Rules) -> Array:
+    """[40, 40]: the chance that a card sends a token from one square to another."""
+    moves = np.zeros((SQUARES, SQUARES))
+    for square, deck, card in cards_by_square(rules):
+        if rules.effect[deck, card] <= Effect.JAIL:
+            jails = rules.effect[deck, card] == Effect.JAIL
+            to = in_jail_index(rules) if jails else destination(rules, deck, card, square)
+            moves[square, to] += 1 / DECK_SIZE
+    return moves

@@ -57,7 +57,7 @@ def test_a_pool_of_another_size_is_drawn_from():
 
 def test_evaluation_never_plays_the_games_of_training():
     seeds = [Draws(purpose, seed, 3, 4).seeds(1000) for purpose in Purpose for seed in range(5)]
-    assert len(np.unique(seeds)) == 20_000
+    assert len(np.unique(seeds)) == 5000 * len(Purpose)
 
 
 def test_results_do_not_depend_on_how_games_are_batched():

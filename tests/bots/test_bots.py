@@ -1,22 +1,6 @@
 import pytest
-from scenes import BROWNS, DARK_BLUES, ORANGES, built, table
-
-from monopoly_marl.arena.match import play_match
-from monopoly_marl.bots.roster import BOTS, bot_move
-from monopoly_marl.engine.moves import PASS
-from monopoly_marl.engine.rules import Ruleset
-from monopoly_marl.engine.state import Phase
-from monopoly_marl.game.notation import write_move
-from monopoly_marl.game.records import read_record
-
-
-def choice(bot, *moves, players=(), answering=False, **keys):
-    """What a bot does at the decision that follows some moves."""
-    transcript = read_record({"players": table(*players), "moves": moves, **keys})
-    while answering and transcript.state.phase != Phase.ANSWER:
-        transcript.make(PASS)
-    move = bot_move(transcript.state, transcript.rules.record, int(BOTS[bot]))
-    return write_move(transcript.rules.board, transcript.state.phase, move)
+from bot_scenes import choice, match
+from scenes import BROWNS, DARK_BLUES, ORANGES, built
 
 
 @pytest.mark.parametrize(
@@ -118,12 +102,6 @@ def test_friedman_keeps_the_highest_rent_it_could_owe(cash, move):
 
 def test_friedman_stays_in_jail():
     assert choice("friedman", players=[{"jail_turns": 2, "jail_cards": 1}]) == "passes"
-
-
-def match(rules, names, games):
-    return play_match(
-        Ruleset.load(rules), names, [BOTS[n] for n in names], len(names), games, seed=11
-    )
 
 
 def test_about_12_percent_of_friedman_games_never_end():

@@ -130,6 +130,14 @@ def test_two_learners_end_with_equal_weights_and_losing_one_ends_the_run(cluster
         assert not torch.equal(first[name], before[name])
 
 
+def test_evolution_on_the_cluster_breeds_what_one_machine_does(cluster, cli):
+    words = "evolve", "population=12", "games=6", "generations=2", "test_games=8", "final_games=8"
+    cluster[0].run(*COMMAND, *words, *JOINED[-2:], "wandb=disabled", "out=far")
+    cli(*words, "wandb=disabled", "out=near")
+    for name in ("genome.yaml", "generations.csv"):
+        assert Path("far", name).read_text() == Path("near", name).read_text()
+
+
 def test_a_job_goes_through_the_job_api_and_its_results_come_back(cluster):
     api = (
         "cluster=ray_job",

@@ -9,7 +9,7 @@ from invariants import play_checked
 
 from monopoly_marl import Game
 from monopoly_marl.arena.saving import rebuild
-from monopoly_marl.bots.roster import Bot
+from monopoly_marl.bots.roster import BOTS
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import Phase
 from monopoly_marl.game.records import read_record, write_record
@@ -46,7 +46,7 @@ SWITCHES = {
     "max_offers": [0, 1, 4],
     "out_of_turn_laps": [0, 1, 3],
 }
-PLAYERS = [Bot.RANDOM, Bot.RANDOM, *Bot]
+PLAYERS = ["random", "random", "random", *BOTS]
 
 
 def random_table(seed):
@@ -67,7 +67,7 @@ def test_every_invariant_holds_and_a_saved_game_replays_to_the_same_state(tmp_pa
         try:
             games, counts, checks = play_checked(rules, seeds, bots)
             if seed < 60 or seed % 10 == 0:
-                transcript = rebuild(rules, seeds[0], [Bot(bot) for bot in bots[0]], [])
+                transcript = rebuild(rules, seeds[0], [BOTS[bot] for bot in bots[0]], [])
                 assert transcript.games.tobytes() == games[:1].tobytes()
                 write_record(transcript, tmp_path / "game.yaml")
                 replayed = read_record(tmp_path / "game.yaml").games
@@ -90,14 +90,14 @@ def test_every_invariant_holds_and_a_saved_game_replays_to_the_same_state(tmp_pa
 def test_every_invariant_holds_in_the_shipped_rule_sets(name):
     rules, rng = Ruleset.load(name), np.random.default_rng(0)
     games, _, _ = play_checked(
-        rules, np.arange(60), rng.choice(list(Bot), (60, rules.config.seats))
+        rules, np.arange(60), rng.choice(list(BOTS), (60, rules.config.seats))
     )
     assert not games["capped"].all()
 
 
 def test_money_does_not_overflow_at_the_limits():
     rules = {"salary": 10**9, "max_rounds": 10**6, "out_of_turn_laps": 0, "trading": "none"}
-    games, _, _ = play_checked(Ruleset.load(rules), np.arange(1), np.full((1, 2), Bot.FRIEDMAN))
+    games, _, _ = play_checked(Ruleset.load(rules), np.arange(1), np.full((1, 2), "friedman"))
     assert games["cash"][0, :2].min() > 10**14
     rich = Game.load({"rules": rules, "players": [{"cash": 10**15}] * 2, "moves": ["1 rolls 1 3"]})
     assert rich.player(1).cash == 10**15 - 200

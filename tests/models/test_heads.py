@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from monopoly_marl.bots.roster import Bot
+from monopoly_marl.bots.roster import BOTS
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.actions import ACTIONS, Kind
 from monopoly_marl.env.batched import BatchedEnv
@@ -19,7 +19,7 @@ MODELS = [
 def positions(policy, games=48, steps=60):
     """Real positions of many kinds, each with the policy's decision there."""
     rules = Ruleset.load({"name": "bonjour2022", "dealt_deeds": 5, "starting_cash": 600})
-    env, rows = BatchedEnv(rules, [policy.interface, Bot.RANDOM], games), np.arange(games)
+    env, rows = BatchedEnv(rules, [policy.interface, BOTS["random"]], games), np.arange(games)
     env.reset(rows, rows, np.tile([0, 0, 1, 0], (games, 1)))
     for _ in range(steps):
         rows = rows[~env.is_over(rows)]

@@ -9,7 +9,7 @@ from monopoly_marl.config.rules import read_rules
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.studies.squares import study_squares
-from monopoly_marl.valuation.squares import roll_frequencies
+from monopoly_marl.valuation.squares import traffic
 
 # Aaron Brown, "Monopoly 101, Part II": percent of rolls, staying in jail as long as allowed.
 PAPER = [
@@ -21,7 +21,7 @@ PAPER = [
 
 
 def test_the_chain_gives_the_papers_forty_figures():
-    exact = 100 * roll_frequencies(Ruleset.load("official").record, long_stay=True)
+    exact = 100 * traffic(Ruleset.load("official").record, long_stay=True).ends
     assert exact.round(2).tolist() == PAPER
 
 

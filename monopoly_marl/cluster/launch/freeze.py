@@ -18,10 +18,11 @@ from monopoly_marl.config.options import CONF, is_file_name
 from monopoly_marl.errors import InputError
 from monopoly_marl.files import user_path
 from monopoly_marl.storage.folders import is_remote
+from monopoly_marl.valuation.price_files import SUFFIXES
 from monopoly_marl.version import FROZEN_AT, PACKAGE, current_commit
 
 # Keys whose values are players, policies or runs; and those whose text is only ever a label.
-_PLAYERS = ("bots", "opponents", "against", "players", "init_from", "runs")
+_PLAYERS = ("bots", "opponents", "against", "players", "init_from", "runs", "field", "start_from")
 _LABELS = ("name", "out", "options", "wandb", "board", "resources")
 _OF_A_POLICY = ("policy.json", "weights.safetensors")
 _OF_A_RUN = ("run.json", "config.yaml", "result.json", "metrics.jsonl")
@@ -107,7 +108,7 @@ def _libraries() -> list[str]:
 
 def _names_a_file(value: str, key: str) -> bool:
     if key in _PLAYERS:
-        return is_policy_name(value)
+        return is_policy_name(value) or value.lower().endswith(SUFFIXES)
     return is_file_name(value) and user_path(value).is_file()
 
 

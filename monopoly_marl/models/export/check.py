@@ -7,7 +7,7 @@ from itertools import cycle, islice
 import numpy as np
 import torch
 
-from monopoly_marl.bots.roster import Bot
+from monopoly_marl.bots.roster import BOTS
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import GameState, Phase
@@ -71,7 +71,9 @@ def example_position(agent: ExportedAgent, rules: Ruleset) -> dict[str, object]:
 def _positions(agent: ExportedAgent, rules: Ruleset) -> Iterator[tuple[BatchedEnv, Array]]:
     """The file plays bots. Most of its decisions are visits, so one in four of those counts."""
     seats, rng = min(rules.config.seats, SEATS), np.random.default_rng(0)
-    env = BatchedEnv(rules, [agent.interface, Bot.FP_A, Bot.RANDOM, Bot.FP_C], _GAMES, seats)
+    env = BatchedEnv(
+        rules, [agent.interface, BOTS["fp_a"], BOTS["random"], BOTS["fp_c"]], _GAMES, seats
+    )
     every, sizes, idle = np.arange(_GAMES), cycle(_BATCHES), 0
     while idle < 1000:
         over = every[env.is_over(every)]

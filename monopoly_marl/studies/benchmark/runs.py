@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from monopoly_marl.config.benchmark import BenchmarkConfig, LearnerConfig
+from monopoly_marl.config.changes import essentials
 from monopoly_marl.config.train import BUDGETS, TrainConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
 from monopoly_marl.files import read_yaml
 from monopoly_marl.storage.folders import Folder, open_folder
-from monopoly_marl.training.run_folder import RunFolder, essentials
+from monopoly_marl.training.run_folder import HARMLESS, RunFolder
 from monopoly_marl.training.side_by_side import in_one_process
 from monopoly_marl.training.tracking import Metrics, read_metrics
 
@@ -41,7 +42,7 @@ class Learner:
 def _differences(first: FinishedRun, second: FinishedRun) -> set[str]:
     """In what they learn from and for how long, seeds aside."""
     ours, theirs = (
-        essentials(run.config) | {key: run.config[key] for key in BUDGETS}
+        essentials(run.config, HARMLESS) | {key: run.config[key] for key in BUDGETS}
         for run in (first, second)
     )
     return {key.split(".")[0] for key in ours | theirs if ours.get(key) != theirs.get(key)} - {

@@ -1,0 +1,240 @@
+"""Playing by a price list: answering offers, and thinking of them.
+
+A deal is judged by what it does to each side's odds of winning. It has to gain more than the price
+list could be wrong by, and a fair share of what it gains the other side. The same list prices both
+directions, so no series of deals can come back to its start with the bot poorer.
+"""
+
+from typing import NamedTuple
+
+from monopoly_marl.bots.mind import Mind
+from monopoly_marl.bots.purse import cash_reserve, rents_ahead
+from monopoly_marl.engine.bits import count, each, only
+from monopoly_marl.engine.board import COLOUR_SETS
+from monopoly_marl.engine.chance import nth, whim
+from monopoly_marl.engine.deeds import face_value, total
+from monopoly_marl.engine.jit import kernel, large_kernel
+from monopoly_marl.engine.moves import ACCEPT, PASS, Items, Move, offer
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import GameState
+from monopoly_marl.engine.trade import held_offer, tradable
+from monopoly_marl.valuation.appraisal_kernels import (
+    enter_cash,
+    enter_deeds,
+    gain,
+    open_books,
+    strike_balance,
+)
+
+_STEPS = 3  # of the secant method, towards the price at which both sides gain alike
+_SALE, _PURCHASE, _WITH_NO_SET = 0, 1, 3  # as a draw of a number under 16
+_PERCENT = 100
+_SWEETENERS = 2  # further deeds that a side may add when its cash runs out
+
+
+class Verdict(NamedTuple):
+    """What a deal gains the actor and the other side, and the least that either would take."""
+
+    ours: float
+    theirs: float
+    least: float
+
+
+@kernel
+def move_deeds(game: GameState, rules: Rules, mind: Mind, other: int, give: int, take: int) -> None:
+    """On the books only, which must be open."""
+    seat, then = game.actor, mind.books.then
+    enter_deeds(game, rules, mind.prices, game.deeds[seat] & ~give | take, then[seat])
+    enter_deeds(game, rules, mind.prices, game.deeds[other] & ~take | give, then[other])
+
+
+@large_kernel
+def weigh(
+    game: GameState, rules: Rules, mind: Mind, other: int, paid: float, got: float
+) -> Verdict:
+    """With the deeds moved, the actor having `paid` some cash and the other side `got` some."""
+    seat, prices, books = game.actor, mind.prices, mind.books
+    enter_cash(game, rules, prices, game.cash[seat] - paid, books.then[seat])
+    enter_cash(game, rules, prices, game.cash[other] + got, books.then[other])
+    strike_balance(game, prices, books.then)
+    stake = 0.0
+    for side in (seat, other):
+        stake += abs(books.then[side].promise - books.now[side].promise)
+    least = mind.habits.least_gain + mind.habits.doubt * _firmness(game, mind) * stake
+    return Verdict(gain(game, books, seat), gain(game, books, other), least)
+
+
+@kernel
+def close_deal(mind: Mind, other: int) -> None:
+    """Put the other side's account back, before weighing a deal with someone else."""
+    mind.books.then[other] = mind.books.now[other]
+
+
+@kernel
+def _firmness(game: GameState, mind: Mind) -> float:
+    return 1 / (1 + (game.this_round / mind.habits.patience) ** 2)
+
+
+@kernel
+def _suits(game: GameState, mind: Mind, ours: float, theirs: float, least: float) -> bool:
+    return ours >= max(least, mind.habits.fairness * _firmness(game, mind) * theirs)
+
+
+@kernel
+def _interest_on(game: GameState, rules: Rules, deeds: int) -> int:
+    """Due at once from whoever receives mortgaged deeds."""
+    return total(rules.interest, deeds & game.mortgaged)
+
+
+@kernel
+def _spendable(game: GameState, rules: Rules, mind: Mind, reserve: float) -> float:
+    """With the deeds moved: the cash above the reserve, and above the rents ahead."""
+    ahead = (
+        rents_ahead(game, rules, mind.prices, mind.habits.caution)
+        - mind.books.then[game.actor].spare
+    )
+    return max(0.0, game.cash[game.actor] - reserve - max(0.0, ahead))
+
+
+@large_kernel
+def answer(game: GameState, rules: Rules, mind: Mind) -> Move:
+    """A jail card is taken to be worth the fine to the bot that has it, and nothing otherwise."""
+    other, gets, gives = held_offer(game, game.actor)
+    open_books(game, rules, mind.prices, mind.books)
+    move_deeds(game, rules, mind, other, gives.deeds, gets.deeds)
+    price = float(gives.cash - gets.cash)
+    paid = price + _interest_on(game, rules, gets.deeds)
+    if paid > _spendable(game, rules, mind, cash_reserve(game, rules, mind)):
+        return PASS
+    got = price - _interest_on(game, rules, gives.deeds)
+    ours, theirs, least = weigh(game, rules, mind, other, paid + gives.cards * rules.jail_fine, got)
+    return ACCEPT if _suits(game, mind, ours, theirs, least) else PASS
+
+
+@large_kernel
+def think_of_offer(game: GameState, rules: Rules, mind: Mind, tries: int) -> Move:
+    """The best of some deals drawn at random, each of which brings a set's deeds together.
+
+    It is priced so that a player with the same price list would accept.
+    """
+    seat, best, most, opened = game.actor, PASS, 0.0, False
+    mine, partners = tradable(game, rules, seat) & ~game.in_sets, 0
+    for other in each(game.alive & ~game.holders & ~only(seat)):
+        partners |= only(other) if mine & game.begun[other] else 0
+    for _ in range(tries if partners else 0):
+        other = nth(partners, whim(game, seat, count(partners)))
+        theirs = tradable(game, rules, other) & ~game.in_sets
+        give, take = _draw_deal(game, rules, other, mine, theirs)
+        if not give | take:
+            continue
+        if not opened:
+            open_books(game, rules, mind.prices, mind.books)
+            opened = True
+        move, gained = _haggle(game, rules, mind, other, give, take, mine, theirs)
+        close_deal(mind, other)
+        if gained > most:
+            best, most = move, gained
+    return best
+
+
+@kernel
+def ask_for_more(game: GameState, mind: Mind, fair: Move) -> Move:
+    """An offer, with its price moved in the actor's favour. Nobody is asked to pay for nothing."""
+    share = mind.habits.greed * whim(game, game.actor, _PERCENT + 1) / _PERCENT
+    price, floor = fair.give.cash - fair.take.cash, -game.cash[fair.to] if fair.give.deeds else 0
+    price -= int(share * max(0, price - floor))
+    return _offer_at(fair.to, fair.give.deeds, fair.take.deeds, price)
+
+
+@kernel
+def _offer_at(other: int, give: int, take: int, price: int) -> Move:
+    return offer(other, Items(give, max(0, price), 0), Items(take, max(0, -price), 0))
+
+
+@kernel
+def _draw_deal(
+    game: GameState, rules: Rules, other: int, mine: int, theirs: int
+) -> tuple[int, int]:
+    """A swap, or now and then a purchase or a sale. Deals that make no set are seldom tried."""
+    seat, whole = game.actor, 0
+    for colour in range(COLOUR_SETS):
+        if not rules.sets[colour] & ~game.deeds[seat] & ~game.deeds[other]:
+            whole |= rules.sets[colour]
+    kind, mine, theirs = whim(game, seat, 16), mine & game.begun[other], theirs & game.begun[seat]
+    if not whole & mine and kind >= _WITH_NO_SET:
+        return 0, 0
+    take = _draw_part(game, rules, theirs, whole) if kind != _SALE else 0
+    give = _draw_part(game, rules, mine & ~_sets_of(rules, take), whole) if kind != _PURCHASE else 0
+    return give, take
+
+
+@kernel
+def _draw_part(game: GameState, rules: Rules, deeds: int, whole: int) -> int:
+    """Those of `deeds` that are of one set: mostly, a set that the two sides can complete."""
+    among = deeds & whole if deeds & whole and whim(game, game.actor, 4) else deeds
+    return deeds & rules.set_of[nth(among, whim(game, game.actor, count(among)))]
+
+
+@kernel
+def _sets_of(rules: Rules, deeds: int) -> int:
+    sets = 0
+    for deed in each(deeds):
+        sets |= rules.set_of[deed]
+    return sets
+
+
+@kernel
+def _haggle(
+    game: GameState,
+    rules: Rules,
+    mind: Mind,
+    other: int,
+    give: int,
+    take: int,
+    mine: int,
+    theirs: int,
+) -> tuple[Move, float]:
+    """The offer that makes a deal of some deeds, and its gain; PASS and 0 if none does."""
+    seat = game.actor
+    for _ in range(1 + _SWEETENERS):
+        price, (ours, gained, least) = _even_price(game, rules, mind, other, give, take)
+        if _suits(game, mind, ours, gained, least) and _suits(game, mind, gained, ours, least):
+            return _offer_at(other, give, take, price), ours
+        spare = (mine if ours > gained else theirs) & ~_sets_of(rules, give | take)
+        if ours + gained < 2 * least or not spare:
+            break
+        sweetener = only(nth(spare, whim(game, seat, count(spare))))
+        give, take = give | sweetener & mine, take | sweetener & theirs
+    return PASS, 0.0
+
+
+@kernel
+def _weigh_price(
+    game: GameState, rules: Rules, mind: Mind, other: int, give: int, take: int, price: int
+) -> Verdict:
+    paid, got = price + _interest_on(game, rules, take), price - _interest_on(game, rules, give)
+    return weigh(game, rules, mind, other, float(paid), float(got))
+
+
+@kernel
+def _even_price(
+    game: GameState, rules: Rules, mind: Mind, other: int, give: int, take: int
+) -> tuple[int, Verdict]:
+    """What the actor should pay for both sides to gain alike, as nearly as their cash allows."""
+    move_deeds(game, rules, mind, other, give, take)
+    reserve = cash_reserve(game, rules, mind)
+    most = int(_spendable(game, rules, mind, reserve)) - _interest_on(game, rules, take)
+    least = _interest_on(game, rules, give) - int(max(0.0, game.cash[other] - reserve))
+    price = max(least, min(most, face_value(game, rules, take) - face_value(game, rules, give)))
+    if least > most:
+        return 0, Verdict(0.0, 0.0, 1.0)
+    verdict, slope = _weigh_price(game, rules, mind, other, give, take, price), 3.0
+    for _ in range(_STEPS):
+        lead = verdict.ours - verdict.theirs
+        following = max(least, min(most, price + int(lead / slope)))
+        if verdict.ours + verdict.theirs < 0 or abs(lead) < verdict.least / 2 or following == price:
+            break
+        verdict = _weigh_price(game, rules, mind, other, give, take, following)
+        slope = max(1.0, (lead - verdict.ours + verdict.theirs) / (following - price))
+        price = following
+    return price, verdict

@@ -1,0 +1,48 @@
+"""What a compiled bot is told: its style of play, and any price list and habits."""
+
+from enum import IntEnum
+from typing import Annotated
+
+from monopoly_marl.engine.board import SQUARES
+from monopoly_marl.engine.layout import Array, Record
+from monopoly_marl.valuation.appraisal_kernels import Books, Prices
+
+
+class Style(IntEnum):
+    NOT_A_BOT = 0
+    RANDOM = 1
+    FP_A = 2
+    FP_B = 3
+    FP_C = 4
+    FRIEDMAN = 5
+    BY_PRICES = 6
+
+
+class Gauge(Record):
+    """A sum of things that can be seen at the table, each with its weight here."""
+
+    constant: float
+    richest: float  # the highest net worth of a rival
+    average: float  # their mean net worth
+    houses: float  # on the board, a hotel counting as five
+    rents: float  # the rivals' rent rolls
+
+
+class Habits(Record):
+    reserve: Gauge  # the cash to keep
+    jail: Gauge  # above zero, stay in
+    caution: float  # be able to pay this many times the mean rent of the next throw
+    tries: int  # deals thought of in each turn
+    least_gain: float  # in dollars, from a deal
+    doubt: float  # and this share of the promises that the deal changes, in case they are wrong
+    fairness: float  # and this share of what the other side gains
+    patience: float  # the rounds after which doubt and fairness are halved, so that games end
+    greed: float  # a first offer goes up to this share of the way to asking for all their cash
+
+
+class Mind(Record):
+    style: int
+    habits: Habits
+    prices: Prices
+    in_reach: Annotated[Array, SQUARES]  # the deeds that one throw from each square can land on
+    books: Books  # so one thread at a time may play with a mind

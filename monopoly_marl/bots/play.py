@@ -1,0 +1,73 @@
+"""The loop in which compiled bots play."""
+
+from monopoly_marl.bots.by_prices import move_by_prices
+from monopoly_marl.bots.fixed_policy import fixed_policy_move
+from monopoly_marl.bots.friedman import friedman_move
+from monopoly_marl.bots.mind import Mind, Style
+from monopoly_marl.bots.random_play import random_move
+from monopoly_marl.engine.agenda import advance
+from monopoly_marl.engine.board import RAILROADS, UTILITIES
+from monopoly_marl.engine.jit import kernel, large_kernel
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.legality import is_legal
+from monopoly_marl.engine.moves import Move
+from monopoly_marl.engine.referee import apply_move, apply_outcome, next_outcome
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import MAX_SEATS, GameState, Phase
+
+_LIGHT_BLUE, _ORANGE, _DARK_BLUE = 1, 3, 7
+THE_END = 2**62  # as a turn to stop at
+
+
+@kernel
+def bot_move(game: GameState, rules: Rules, mind: Mind) -> Move:
+    if mind.style == Style.BY_PRICES:
+        return move_by_prices(game, rules, mind)
+    if mind.style == Style.RANDOM:
+        return random_move(game, rules)
+    if mind.style == Style.FRIEDMAN:
+        return friedman_move(game, rules)
+    favoured = scorned = 0
+    if mind.style == Style.FP_B:
+        favoured = rules.sets[RAILROADS] | rules.sets[_DARK_BLUE]
+        scorned = rules.sets[UTILITIES]
+    elif mind.style == Style.FP_C:
+        favoured = rules.sets[RAILROADS] | rules.sets[_ORANGE] | rules.sets[_LIGHT_BLUE]
+    return fixed_policy_move(game, rules, favoured, scorned)
+
+
+@kernel
+def turn_after(game: GameState, rounds: int) -> int:
+    """A number for the roller's turn so many rounds from now. Later turns have higher ones."""
+    return (game.this_round + rounds) * MAX_SEATS + game.roller
+
+
+@large_kernel
+def play_bots(
+    game: GameState, rules: Rules, minds: Array | list[Mind], seating: Array, until: int
+) -> None:
+    """Play on, with `minds[seating[seat]]` in each seat.
+
+    Stops at the end, at a decision of one who is NOT_A_BOT, or before the throw of turn `until`.
+    """
+    while game.phase != Phase.OVER:
+        if game.phase >= Phase.THROW:
+            if turn_after(game, 0) >= until:
+                return
+            apply_outcome(game, rules, next_outcome(game, rules))
+        else:
+            mind = minds[seating[game.actor]]
+            if mind.style == Style.NOT_A_BOT:
+                return
+            move = bot_move(game, rules, mind)
+            if not is_legal(game, rules, move):
+                raise RuntimeError("a bot made an illegal move")
+            apply_move(game, rules, move)
+        advance(game, rules)
+
+
+@large_kernel
+def play_rounds(games: Array, rules: Rules, minds: Array, seating: Array, rounds: Array) -> None:
+    """Play each game on for its number of rounds, or to its end. `seating` is [games, seats]."""
+    for index, game in enumerate(games):
+        play_bots(game, rules, minds, seating[index], turn_after(game, rounds[index]))

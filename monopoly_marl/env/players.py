@@ -1,0 +1,66 @@
+"""Who can hold a seat of the environment, and the bots by name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from monopoly_marl.bots.lookahead import CALM, SEARCHER, Search, lookahead_move
+from monopoly_marl.bots.mind import Mind, Style
+from monopoly_marl.bots.roster import BOTS, Bot
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.moves import Move
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import GameState
+from monopoly_marl.env.interface import Interface
+from monopoly_marl.errors import unknown
+from monopoly_marl.files import user_path
+from monopoly_marl.valuation.price_files import SUFFIXES, read_price_file
+
+BOT_NAMES = (*BOTS, "lookahead")
+
+
+class Scripted(ABC):
+    """A player that the environment asks, from Python, for a legal move at each decision."""
+
+    @abstractmethod
+    def move(self, game: GameState, rules: Ruleset) -> Move: ...
+
+
+class Lookahead(Scripted):
+    """`valuation`, with a search. It plays games forward, so it can't sit in the play loop."""
+
+    _rules: Ruleset | None = None
+
+    def move(self, game: GameState, rules: Ruleset) -> Move:
+        if rules is not self._rules:
+            self._rules, self._searches = rules, Search.array(1)
+            minds = self._searches["minds"][0]
+            minds[[SEARCHER, CALM]] = BOTS["valuation"].mind(rules)
+            minds["habits"]["tries"][CALM] = 0
+            self._searches["seating"] = CALM
+        return lookahead_move(game, rules.record, self._searches[0])
+
+
+# A bot plays inside the kernel. For an agent, which has an interface, the caller chooses actions.
+Player = Bot | Scripted | Interface
+
+
+def is_bot_name(name: str) -> bool:
+    """Whether it names a shipped bot, or a file that would hold a genome or rates."""
+    return name.lower() in BOT_NAMES or name.lower().endswith(SUFFIXES)
+
+
+def load_bot(name: str) -> Bot | Scripted:
+    if not is_bot_name(name):
+        raise unknown("bot", name, BOT_NAMES)
+    if name.lower() == "lookahead":
+        return Lookahead()
+    return BOTS.get(name.lower()) or Bot(Style.BY_PRICES, read_price_file(user_path(name)))
+
+
+def minds_for(players: Sequence[Player], rules: Ruleset) -> Array:
+    """A `Mind` for each. Those of players other than bots say only that."""
+    minds = Mind.array(len(players))
+    for place, player in enumerate(players):
+        if isinstance(player, Bot):
+            minds[place : place + 1] = player.mind(rules)
+    return minds

@@ -1,0 +1,1 @@
+"""Evolving genomes, after Frayn 2005."""

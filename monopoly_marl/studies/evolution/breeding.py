@@ -1,0 +1,68 @@
+"""Selection, mutation, crossover and migration. A population is float64[N, GENES]."""
+
+import numpy as np
+
+from monopoly_marl.config.evolve import EvolveConfig, MutationConfig
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.valuation.genome import GENES, MOST, PRICE_GENES, SHARES, Genome, named
+
+_PLACES = named(np.arange(GENES, dtype=np.float64)[None])
+_PRICES = [_PLACES[name].ravel().astype(int) for name in PRICE_GENES]
+_OTHERS = np.setdiff1d(np.arange(GENES), np.concatenate(_PRICES))
+_HIGHEST = np.where(np.isin(np.arange(GENES), [_PLACES[name] for name in SHARES]), 1, MOST)
+_LOWEST = 1e-9  # a gene at zero could never mutate again
+
+
+def first_generation(about: Genome, size: int, spread: float, rng: np.random.Generator) -> Array:
+    return _varied(np.tile(about.genes(), (size, 1)), spread, rng)
+
+
+def next_generation(
+    population: Array, scores: Array, config: EvolveConfig, rng: np.random.Generator
+) -> Array:
+    """The elites, then the survivors, the mutants and the children."""
+
+    def winners(count: int) -> Array:
+        return population[tournaments(scores, count, config.tournament, rng)]
+
+    return np.concatenate([
+        population[best_first(scores)[: config.elites]],
+        winners(config.share(config.survivors)),
+        mutate(winners(config.share(config.mutants)), config.mutation, rng),
+        cross(winners(config.children), winners(config.children), rng),
+    ])  # fmt: skip
+
+
+def best_first(scores: Array) -> Array:
+    return np.argsort(-scores, kind="stable")
+
+
+def tournaments(scores: Array, count: int, size: int, rng: np.random.Generator) -> Array:
+    """The winners of `count` tournaments, each among `size` drawn with replacement."""
+    drawn = rng.integers(len(scores), size=(count, size))
+    return drawn[np.arange(count), scores[drawn].argmax(axis=1)]
+
+
+def mutate(genomes: Array, mutation: MutationConfig, rng: np.random.Generator) -> Array:
+    chosen = np.zeros(genomes.shape, bool)
+    for places in _PRICES:
+        chosen[:, places] = rng.random((len(genomes), len(places))).argsort() < mutation.prices
+    chosen[:, _OTHERS] = rng.random((len(genomes), len(_OTHERS))) < mutation.others
+    return np.where(chosen, _varied(genomes, mutation.spread, rng), genomes)
+
+
+def cross(mothers: Array, fathers: Array, rng: np.random.Generator) -> Array:
+    """Each gene is as likely to come from either."""
+    return np.where(rng.random(mothers.shape) < 0.5, mothers, fathers)
+
+
+def migrate(islands: Array, count: int, rng: np.random.Generator) -> Array:
+    """[islands, N, GENES]: `count` genomes of each, drawn at random, move on to the next."""
+    leaving = rng.random(islands.shape[:2]).argsort()[:, :count]
+    each, moved = np.arange(len(islands))[:, None], islands.copy()
+    moved[each, leaving] = np.roll(islands[each, leaving], 1, axis=0)
+    return moved
+
+
+def _varied(genomes: Array, spread: float, rng: np.random.Generator) -> Array:
+    return (genomes * rng.normal(1, spread, genomes.shape)).clip(_LOWEST, _HIGHEST)

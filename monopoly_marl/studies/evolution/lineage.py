@@ -1,0 +1,50 @@
+"""An evolution so far: the populations and a record of each generation, in one file."""
+
+import io
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import write_whole
+
+VERSION = 1
+_ARRAYS = ("islands", "scores", "best")
+_NOTES = ("config", "metrics", "run_id")
+
+
+@dataclass
+class Lineage:
+    config: dict[str, Any]
+    run_id: str  # in W&B
+    islands: Array  # [islands, N, GENES]: the latest generation
+    scores: Array  # [islands, N]: its mean points
+    best: Array  # [generations, GENES]
+    metrics: list[dict[str, float]]  # of each generation
+
+    def write(self, path: Path) -> None:
+        notes = {"version": VERSION} | {name: getattr(self, name) for name in _NOTES}
+        content = io.BytesIO()
+        np.savez(
+            content, notes=json.dumps(notes), **{name: getattr(self, name) for name in _ARRAYS}
+        )
+        write_whole(path, content.getvalue())
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with np.load(path) as stored:
+                notes = json.loads(stored["notes"].item())
+                if notes["version"] <= VERSION:
+                    return cls(**{n: stored[n] for n in _ARRAYS}, **{n: notes[n] for n in _NOTES})
+        except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile) as error:
+            raise InputError(f"{path} is damaged ({error}); set out= to a new folder") from None
+        raise InputError(
+            f"{path} has format version {notes['version']}, and this release reads up to "
+            f"{VERSION}; upgrade monopoly-marl"
+        )

@@ -1,0 +1,55 @@
+"""Genomes and fitted rates as YAML files. Either kind can take a seat."""
+
+import functools
+from pathlib import Path
+
+import yaml
+
+from monopoly_marl.config.validation import plain, validate
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import read_typed, write_whole
+from monopoly_marl.valuation.genome import Genome
+from monopoly_marl.valuation.rates import Rates
+
+VERSION = 1
+SUFFIXES = (".yaml", ".yml", ".json")
+Source = Genome | Rates
+_FORMATS: dict[str, type[Source]] = {"monopoly-marl genome": Genome, "monopoly-marl rates": Rates}
+
+
+def read_price_file(path: Path) -> Source:
+    content = read_typed(path)
+    kind = _FORMATS.get(" ".join(str(content.pop("format", "")).lower().split()))
+    if kind is None:
+        raise InputError(
+            f"{path} is not a genome: it lacks the line `format: monopoly-marl genome`"
+        )
+    version = content.pop("version", VERSION)
+    if str(version) != str(VERSION):
+        raise InputError(
+            f"{path} has format version {version!r:.20}, and this release reads up to {VERSION}; "
+            "upgrade monopoly-marl"
+        )
+    return validate(kind, content, str(path))
+
+
+def write_price_file(source: Source, path: Path, comment: str) -> None:
+    name = next(name for name, kind in _FORMATS.items() if isinstance(source, kind))
+    content = {"format": name, "version": VERSION} | plain(source)
+    text = "".join(f"# {line}\n" for line in comment.splitlines())
+    text += yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=96)
+    write_whole(path, text.encode())
+
+
+@functools.cache
+def shipped_rates() -> Rates:
+    rates = read_price_file(Path(__file__).with_name("rates.yaml"))
+    assert isinstance(rates, Rates)
+    return rates
+
+
+@functools.cache
+def shipped_genome() -> Genome:
+    genome = read_price_file(Path(__file__).with_name("evolved.yaml"))
+    assert isinstance(genome, Genome)
+    return genome
