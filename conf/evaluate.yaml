@@ -3,8 +3,10 @@ defaults:
   - rules: official
   - _self_
 
-players: [fp_a, fp_b, fp_c, random]   # bots, policy folders, exported files, Python bots' paths
-seats: null           # null: one for each player, up to four; bots alone can fill up to ten
+# Bots, genome files, policy folders, exported files, and Python bots' import paths.
+players: [fp_a, fp_b, fp_c, random]
+seats: null           # null: one for each player, up to four; bots alone can fill up to ten.
+                      # More players than seats make a ladder: tables are drawn, and ratings fitted
 games: 2000           # each deal of dice and cards is played once in every rotation of the seats
 seed: 0               # no seed here gives games that training or its evaluations played
 save_games: 0         # keep this many games as records, in OUT/games; true keeps them all

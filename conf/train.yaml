@@ -34,6 +34,7 @@ evaluation:
   times: 5            # evenly over the budget; each keeps a snapshot, and the best is OUT/policy
   games: 500          # in each of those
   final_games: 2000   # for the closing table, on seeds that nothing was chosen on
+  ladder_games: 240   # in a league, to rate its players at each evaluation; 0: none
 
 checkpoint_seconds: 60
 log_seconds: 5

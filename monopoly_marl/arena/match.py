@@ -63,6 +63,20 @@ def play_match(
     `save` is how many of the games to keep as records, and the folder for them.
     """
     seeds, lineups = Draws(purpose, seed, len(entrants) - 1, seats).rotations(games)
+    return play_deals(rules, names, entrants, seeds, lineups, on_progress, save)[0]
+
+
+def play_deals(
+    rules: Ruleset,
+    names: Sequence[str],
+    entrants: Sequence[Entrant],
+    seeds: Array,
+    lineups: Array,
+    on_progress: OnProgress,
+    save: tuple[int, Path] | None,
+) -> tuple[MatchResult, Array]:
+    """Games that come in deals, each a run of as many as there are seats. Gives the ranks too."""
+    games, seats = lineups.shape
     kept, folder = save or (0, Path())
     journals: list[list[Move]] = [[] for _ in range(min(kept, games))]
     _warm_up(rules, entrants, seats)
@@ -73,7 +87,7 @@ def play_match(
         places, path = lineups[game], folder / f"{game + 1:05}.yaml"
         seated = as_players([entrants[place] for place in places])
         save_game(rebuild(rules, seeds[game], seated, journal), [names[p] for p in places], path)
-    return MatchResult(
+    result = MatchResult(
         games=games,
         rolls=int(outcomes["rolls"].sum()),
         mean_rounds=float(outcomes["this_round"].mean()),
@@ -85,6 +99,7 @@ def play_match(
             if (lineups == place).any()
         ],
     )
+    return result, outcomes["rank"]
 
 
 def play_games(

@@ -30,8 +30,12 @@ def standings_table(result: MatchResult, title: str) -> Group:
             f"{player.win_rate - player.outright_win_rate:.1%}",
             f"{player.mean_rank:.2f}",
         )
+    return Group(Text(title, "bold"), table, Text(describe_games(result)))
+
+
+def describe_games(result: MatchResult) -> str:
     length = f"{result.mean_rounds:.0f} rounds on average; {result.capped_share:.1%} hit the cap"
-    return Group(Text(title, "bold"), table, Text(f"{result.games:,} games; {length}."))
+    return f"{result.games:,} games; {length}."
 
 
 def _interval(low: float, high: float) -> str:

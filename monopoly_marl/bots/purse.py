@@ -2,7 +2,7 @@
 
 from monopoly_marl.bots.habits import NO_DEED, cash_in, cashable
 from monopoly_marl.bots.mind import Gauge, Mind
-from monopoly_marl.engine.bits import count, each, first, only
+from monopoly_marl.engine.bits import count, each, first, has, only
 from monopoly_marl.engine.board import SQUARES
 from monopoly_marl.engine.building import FULL, build_refusal, sell_building_refusal, sites
 from monopoly_marl.engine.debt import means
@@ -108,8 +108,9 @@ def best_site(game: GameState, rules: Rules, prices: Prices) -> int:
     while streets:
         colour, site = rules.set_of[first(streets)], first(streets)
         for deed in each(colour):
-            site = deed if game.houses[deed] <= game.houses[site] else site
-        streets &= ~colour
+            is_open = game.houses[deed] == game.houses[site] and has(streets, deed)
+            site = deed if is_open or game.houses[deed] < game.houses[site] else site
+        is_open, streets = has(streets, site), streets & ~colour  # some rules open just one street
         level, gain = game.houses[site], gain_by_building(game, rules, prices, site)
         if game.phase == Phase.PLACE_HOUSE:
             fits = build_refusal(game, rules, site) == Refusal.NONE
@@ -117,7 +118,7 @@ def best_site(game: GameState, rules: Rules, prices: Prices) -> int:
             fits = gain > 0 and level < FULL and not colour & game.mortgaged
         else:
             fits = gain > 0 and (game.bank_hotels if level == FULL else game.bank_houses) > 0
-        if fits and (best == NO_DEED or gain > most):
+        if is_open and fits and (best == NO_DEED or gain > most):
             best, most = site, gain
     return best
 

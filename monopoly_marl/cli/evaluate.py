@@ -4,6 +4,8 @@ from dataclasses import asdict
 
 from rich.console import Console
 
+from monopoly_marl.arena.ladder import describe_ladder, play_ladder
+from monopoly_marl.arena.ladder_report import ladder_table, plot_ladder
 from monopoly_marl.arena.match import play_match
 from monopoly_marl.arena.players import check_names, load_entrants
 from monopoly_marl.arena.report import plot_standings, standings_table
@@ -31,14 +33,25 @@ def run(config: EvaluateConfig) -> int:
         entrants = load_entrants(config.players)
         if config.save_games:
             make_folder(out.path / "games")
-        result = play_match(
-            rules, config.players, entrants, len(entrants), config.games, config.seed,
-            on_progress=show, save=(config.save_games, out.path / "games"),
-        )  # fmt: skip
-        write_json(out.path / "result.json", asdict(result) | {"config": plain(config)})
-        plot_standings(result, out.path / "win_rates.png")
+        names, save = config.players, (config.save_games, out.path / "games")
+        given = rules, names, entrants, config.table_size, config.games, config.seed
+        if config.is_ladder:
+            ladder = play_ladder(*given, on_progress=show, save=save)
+            result, table = (
+                describe_ladder(ladder),
+                ladder_table(ladder, f"Ladder under {config.rules.name}"),
+            )
+            plot_ladder(ladder, out.path / "ladder.png")
+        else:
+            match = play_match(*given, on_progress=show, save=save)
+            result, table = (
+                asdict(match),
+                standings_table(match, f"Win rates under {config.rules.name}"),
+            )
+            plot_standings(match, out.path / "win_rates.png")
+        write_json(out.path / "result.json", result | {"config": plain(config)})
 
     console = Console(highlight=False, markup=False)
-    console.print(standings_table(result, f"Win rates under {config.rules.name}"))
+    console.print(table)
     console.print(f"Saved in {out}", soft_wrap=True)
     return 0

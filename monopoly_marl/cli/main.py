@@ -14,7 +14,7 @@ from monopoly_marl.signals import Stopped, stop_at_once
 
 COMMANDS = {
     "train": "Train a policy. The same command again resumes.",
-    "evaluate": "Play bots and policies at one table, and report their win rates.",
+    "evaluate": "Play bots and policies at one table or on a ladder, and report win rates.",
     "benchmark": "Train learners at equal compute, compare them, and write a report. It resumes.",
     "sweep": "Search over any keys of train, and try the best on new seeds. It resumes.",
     "evolve": "Breed a bot's prices by a genetic algorithm. It resumes.",

@@ -12,7 +12,8 @@ from monopoly_marl.config.agent import (
     ObservationName,
 )
 from monopoly_marl.config.algorithms import AlgorithmConfig
-from monopoly_marl.config.evaluate import Games
+from monopoly_marl.config.evaluate import MAX_GAMES, Games
+from monopoly_marl.config.opponents import OpponentsConfig
 from monopoly_marl.config.plugins import Plugin
 from monopoly_marl.config.resources import ResourcesConfig
 from monopoly_marl.config.rules import RulesConfig
@@ -23,17 +24,12 @@ BUDGETS = ("minutes", "cpu_minutes", "samples", "games")
 
 
 @schema
-class OpponentsConfig:
-    name: str
-    bots: Annotated[list[str], Field(min_length=1)]
-
-
-@schema
 class EvaluationConfig:
     opponents: Annotated[list[str], Field(min_length=1)] | None
     times: Count
     games: Games
     final_games: Games
+    ladder_games: Annotated[Whole, Field(le=MAX_GAMES)]
 
 
 @schema
@@ -89,6 +85,8 @@ class TrainConfig:
                 f"algorithm.minibatch ({self.algorithm.minibatch}) must be a multiple of "
                 f"resources.learners ({self.resources.learners}), who share each one"
             )
+        if self.sampler == "pettingzoo" and self.opponents.league:
+            raise ValueError(f"opponents={self.opponents.name} needs sampler=batched")
         if self.sampler == "pettingzoo" and (self.hybrid.learned or self.resources.gpus_per_runner):
             raise ValueError("hybrid=learned and runners on GPUs need sampler=batched")
 

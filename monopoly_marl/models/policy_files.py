@@ -62,7 +62,7 @@ def copy_policy(source: Path, folder: Path) -> None:
 def load_policy(folder: str | Path) -> Policy:
     """The policy in a folder, or in a run folder's policy/. Nothing is unpickled."""
     stored = open_folder(folder)
-    stored.pull(skip=("snapshots/", "wandb/", "checkpoint"))
+    stored.pull(skip=("snapshots/", "league/", "wandb/", "checkpoint"))
     folder = stored.path
     if (folder / "policy" / DESCRIPTION).is_file():
         folder /= "policy"

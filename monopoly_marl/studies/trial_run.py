@@ -32,7 +32,7 @@ def try_out(config: TrainConfig) -> dict[str, Any]:
                     tally, losses = run.trainer.iterate(run.progress)
                     updates += "loss/total" in losses
                 seconds, job = time.monotonic() - started, run.trainer.job
-                devices = run.trainer.on_learners(lambda learner: str(learner.policy.device))
+                devices = run.trainer.on_learners(lambda learner: str(learner.policy().device))
     if not math.isfinite(losses["loss/total"]):
         raise InputError(f"the loss of an update was {losses['loss/total']}")
     update = {"learners": devices, "runners": job.runners, "loss": losses["loss/total"]}

@@ -11,9 +11,10 @@ from ray.rllib.algorithms import AlgorithmConfig
 
 from monopoly_marl.errors import InputError, LostError
 from monopoly_marl.training.job import Job
+from monopoly_marl.training.learners import as_arrays
 from monopoly_marl.training.replay import Columns
 from monopoly_marl.training.runner import BatchedRunner, Reply
-from monopoly_marl.training.trainer import Trainer
+from monopoly_marl.training.trainer import Network, Trainer
 
 _TAG = "sample"
 _POLL_SECONDS = 1.0
@@ -52,12 +53,14 @@ class BatchedTrainer(Trainer):
         ):
             super().setup(config)
 
-    def collect(self) -> Iterator[tuple[bool, Columns]]:
-        """A batch, as the common decisions and then the rare ones. Either may be absent."""
+    def collect(self) -> Iterator[tuple[Network, Columns]]:
+        """A batch, parted by the network that made each decision. Any may have no part."""
+        names = self.job.config.opponents.learners
         request = {
-            "weights": {name: value.numpy() for name, value in self.weights().items()},
+            "weights": {name: as_arrays(self.weights(name)) for name in names},
             "epsilon": self.schedule.get("epsilon", 0.0),
             "iteration": self.progress.iterations,
+            "orders": self.orders,
         }
         parts = []
         for reply in self._from_runners(request) if self.job.runners else self._from_here(request):
@@ -67,9 +70,11 @@ class BatchedTrainer(Trainer):
             self.tally.update(reply[1])
         if parts:
             columns = join(parts)
-            for rare in np.unique(columns["rare"]):
-                rows = columns["rare"] == rare
-                yield rare, columns if rows.all() else {k: v[rows] for k, v in columns.items()}
+            makers = 2 * columns.pop("learner") + columns["rare"]
+            for maker in np.unique(makers).tolist():
+                rows = makers == maker
+                part = columns if rows.all() else {k: v[rows] for k, v in columns.items()}
+                yield Network(names[maker // 2], bool(maker % 2)), part
 
     def restore_env_runners(self, env_runner_group: Any) -> list[int]:
         """A restarted runner needs no state from here, since weights come with every request."""

@@ -1,34 +1,51 @@
 """A checkpoint: one safetensors file, which is replaced whole and holds no pickle."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from torch import Tensor
 
+from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.config.validation import validate
+from monopoly_marl.errors import InputError
+from monopoly_marl.league.state import LeagueState
 from monopoly_marl.models.tensor_files import check_version, read_tensors, write_tensors
 from monopoly_marl.training.progress import Progress
 
 VERSION = 1
+_PARTS = ("weights", "optimizer")
+Tensors = dict[str, Tensor]
 
 
 @dataclass
 class Checkpoint:
+    """A league's snapshots never change, so they are files of their own, which this names."""
+
     config: dict[str, Any]
     progress: Progress
-    weights: dict[str, Tensor]
-    optimizer: dict[str, Tensor]
+    weights: Tensors  # the main agent's
+    optimizer: Tensors
+    league: LeagueState = field(default_factory=LeagueState)
+    exploiters: dict[str, tuple[Tensors, Tensors]] = field(
+        default_factory=dict
+    )  # those two, of each
 
 
 def write_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
-    tensors = {f"weights/{name}": value for name, value in checkpoint.weights.items()}
-    tensors |= {f"optimizer/{name}": value for name, value in checkpoint.optimizer.items()}
+    learners = {MAIN: (checkpoint.weights, checkpoint.optimizer)} | checkpoint.exploiters
+    tensors = {
+        f"{learner}/{part}/{name}": value
+        for learner, parts in learners.items()
+        for part, held in zip(_PARTS, parts, strict=True)
+        for name, value in held.items()
+    }
     notes = {
         "format": "monopoly-marl checkpoint",
         "version": VERSION,
         "config": checkpoint.config,
         "progress": asdict(checkpoint.progress),
+        "league": asdict(checkpoint.league),
     }
     write_tensors(path, tensors, notes)
 
@@ -36,8 +53,12 @@ def write_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
 def read_checkpoint(path: Path) -> Checkpoint:
     tensors, notes = read_tensors(path)
     check_version(notes, "checkpoint", VERSION, path)
-    parts: dict[str, dict[str, Tensor]] = {"weights": {}, "optimizer": {}}
+    if "league" not in notes:
+        raise InputError(f"{path} is from before the first release; start again with init_from=")
+    learners: dict[str, tuple[Tensors, Tensors]] = {}
     for key, value in tensors.items():
-        part, _, name = key.partition("/")
-        parts[part][name] = value
-    return Checkpoint(notes["config"], validate(Progress, notes["progress"], str(path)), **parts)
+        learner, part, name = key.split("/", 2)
+        learners.setdefault(learner, ({}, {}))[_PARTS.index(part)][name] = value
+    progress = validate(Progress, notes["progress"], str(path))
+    league = validate(LeagueState, notes["league"], str(path))
+    return Checkpoint(notes["config"], progress, *learners.pop(MAIN), league, learners)

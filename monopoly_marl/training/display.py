@@ -18,6 +18,8 @@ _SHOWN = {
     "win_rate/all": ("wins", "{:.1%}"),
     "win_rate/outright": ("outright", "{:.1%}"),
     "evaluation/win_rate": ("evaluated", "{:.1%}"),
+    "rating/main": ("rating", "{:+.0f}"),
+    "league/pool": ("snapshots", "{:.0f}"),
     "game/rounds": ("rounds", "{:.0f}"),
     "ppo/entropy": ("entropy", "{:.2f}"),
     "ppo/kl": ("KL", "{:.4f}"),

@@ -1,5 +1,7 @@
 """Double DQN on RLlib: what both samplers share, and the training step of the batched one."""
 
+from collections import defaultdict
+
 import numpy as np
 from ray.rllib.algorithms import AlgorithmConfig
 from ray.rllib.algorithms.dqn import DQN
@@ -11,7 +13,7 @@ from monopoly_marl.training.job import Job
 from monopoly_marl.training.learners import DQNLearner
 from monopoly_marl.training.modules import DQNModule
 from monopoly_marl.training.replay import Columns, Replay
-from monopoly_marl.training.trainer import Trainer
+from monopoly_marl.training.trainer import Network, Trainer
 
 _MOST_DRAWN = 16384  # at once, so that a high replay ratio takes no more memory than a low one
 
@@ -28,8 +30,12 @@ class DQNTrainer(Trainer, DQN):
         super().setup(config)
         dqn = self.job.algorithm(DQNConfig)
         rng = np.random.default_rng([self.job.config.seed, self.job.first_iteration])
-        self.replays = {rare: Replay(dqn.replay, rng) for rare in (False, True)}
-        self._owed = {False: 0.0, True: 0.0}  # draws from each, to keep to the replay ratio
+        self.replays: dict[Network, Replay] = defaultdict(lambda: Replay(dqn.replay, rng))
+        self._owed: dict[Network, float] = defaultdict(float)  # draws, to keep to the replay ratio
+
+    def forget_samples(self, network: Network) -> None:
+        self.replays.pop(network, None)
+        self._owed.pop(network, None)
 
     def schedule_at(self, done: float) -> dict[str, float]:
         dqn = self.job.algorithm(DQNConfig)
@@ -39,20 +45,22 @@ class DQNTrainer(Trainer, DQN):
 
     def training_step(self) -> None:
         dqn = self.job.algorithm(DQNConfig)
-        for rare, columns in self.collect():
-            self.replays[rare].add(columns)
-            if sum(map(len, self.replays.values())) >= dqn.replay_start:
-                self._owed[rare] += dqn.replay_ratio * len(columns["action"])
-                self._replay(rare, dqn.rare_minibatch if rare else dqn.minibatch)
+        for network, columns in self.collect():
+            self.replays[network].add(columns)
+            held = sum(len(self.replays[Network(network.learner, rare)]) for rare in (False, True))
+            if held >= dqn.replay_start:
+                self._owed[network] += dqn.replay_ratio * len(columns["action"])
+                self._replay(network)
         before = getattr(self.progress, dqn.target_unit)
         if (before + self.tally[dqn.target_unit]) // dqn.target_every > before // dqn.target_every:
             self.on_learners(DQNLearner.copy_to_target)
         self.losses["dqn/replay_size"] = sum(map(len, self.replays.values()))
 
-    def _replay(self, rare: bool, minibatch: int) -> None:
-        while steps := min(int(self._owed[rare] // minibatch), max(1, _MOST_DRAWN // minibatch)):
-            self._owed[rare] -= steps * minibatch
-            self.learn(for_rllib(self.replays[rare].sample(steps * minibatch)), minibatch, rare)
+    def _replay(self, network: Network) -> None:
+        size = self.minibatch_of(network)
+        while steps := min(int(self._owed[network] // size), max(1, _MOST_DRAWN // size)):
+            self._owed[network] -= steps * size
+            self.learn(for_rllib(self.replays[network].sample(steps * size)), network)
 
 
 class BatchedDQN(BatchedTrainer, DQNTrainer):

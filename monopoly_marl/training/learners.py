@@ -10,8 +10,9 @@ from ray.rllib.core.learner.torch.torch_learner import TorchLearner
 from ray.rllib.utils.schedules.scheduler import Scheduler
 from torch import Tensor
 
+from monopoly_marl.config.opponents import MAIN
+from monopoly_marl.engine.layout import Array
 from monopoly_marl.models.policy import Policy
-from monopoly_marl.training.modules import MODULE_ID
 
 Tensors = dict[str, Tensor]
 
@@ -23,16 +24,17 @@ class Learner(TorchLearner):
     LOGGED: ClassVar[dict[str, str]]
 
     def build(self) -> None:
-        self.config.env_config["job"].settle_in(learning=True)
+        job = self.config.env_config["job"]
+        job.settle_in(learning=True)
+        self.names: list[str] = job.config.opponents.learners
         super().build()
 
-    @property
-    def policy(self) -> Policy:
-        return self.module[MODULE_ID].unwrapped().policy
+    def policy(self, name: str = MAIN) -> Policy:
+        return self.module[name].unwrapped().policy
 
     def configure_optimizers_for_module(self, module_id: str, config: Any = None) -> None:
         """No schedule is registered, so nothing but `set_schedule` changes the learning rate."""
-        params = list(self.policy.parameters())
+        params = list(self.policy(module_id).parameters())
         optimizer = torch.optim.Adam(params, lr=config.lr, eps=1e-5, fused=True)
         self.register_optimizer(module_id=module_id, optimizer=optimizer, params=params)
 
@@ -42,27 +44,31 @@ class Learner(TorchLearner):
         return {key: gradient for key, gradient in gradients.items() if gradient is not None}
 
     def set_schedule(self, schedule: dict[str, float]) -> None:
-        self._set_optimizer_lr(self.get_optimizer(MODULE_ID), schedule["lr"])
+        for name in self.names:
+            self._set_optimizer_lr(self.get_optimizer(name), schedule["lr"])
 
-    def weights(self) -> Tensors:
-        return _copies(self.policy.state_dict())
+    def weights(self, name: str = MAIN) -> Tensors:
+        return _copies(self.policy(name).state_dict())
 
-    def optimizer_state(self) -> Tensors:
+    def optimizer_state(self, name: str = MAIN) -> Tensors:
         """Adam's moments and step counts, named as "exp_avg/network.body.0.weight"."""
-        state = self.get_optimizer(MODULE_ID).state
+        state = self.get_optimizer(name).state
         return _copies({
-            f"{moment}/{name}": value
-            for name, parameter in self.policy.named_parameters()
+            f"{moment}/{key}": value
+            for key, parameter in self.policy(name).named_parameters()
             for moment, value in state.get(parameter, {}).items()
         })  # fmt: skip
 
-    def restore(self, weights: Tensors, optimizer_state: Tensors) -> None:
-        self.policy.load_state_dict(weights)
-        parameters = dict(self.policy.named_parameters())
-        state = self.get_optimizer(MODULE_ID).state
+    def restore(self, weights: Tensors, optimizer_state: Tensors, name: str) -> None:
+        self.policy(name).load_state_dict(weights)
+        parameters, state = (
+            dict(self.policy(name).named_parameters()),
+            self.get_optimizer(name).state,
+        )
+        state.clear()
         for key, value in optimizer_state.items():
-            moment, _, name = key.partition("/")
-            state[parameters[name]][moment] = value.to(self._device, copy=True)
+            moment, _, parameter = key.partition("/")
+            state[parameters[parameter]][moment] = value.to(self._device, copy=True)
 
 
 class PPOLearner(Learner, PPOTorchLearner):
@@ -78,9 +84,8 @@ class PPOLearner(Learner, PPOTorchLearner):
 
     def set_schedule(self, schedule: dict[str, float]) -> None:
         super().set_schedule(schedule)
-        self.entropy_coeff_schedulers_per_module[MODULE_ID] = Scheduler(
-            schedule["entropy_bonus"], framework=self.framework, device=self._device
-        )
+        bonus = Scheduler(schedule["entropy_bonus"], framework=self.framework, device=self._device)
+        self.entropy_coeff_schedulers_per_module.update(dict.fromkeys(self.names, bonus))
 
     def compute_loss_for_module(
         self, *, module_id: str, config: Any, batch: dict[str, Any], fwd_out: dict[str, Any]
@@ -109,26 +114,32 @@ class DQNLearner(Learner, DQNTorchLearner):
     }
     _TARGET = "target/"
 
-    @property
-    def target(self) -> Policy:
-        return self.module[MODULE_ID].unwrapped().target
+    def target(self, name: str) -> Policy:
+        return self.module[name].unwrapped().target
 
     def copy_to_target(self) -> None:
-        self.target.load_state_dict(self.policy.state_dict())
+        for name in self.names:
+            self.target(name).load_state_dict(self.policy(name).state_dict())
 
     def after_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
         """RLlib would copy to the target here, by a clock that starts again at each resume."""
         TorchLearner.after_gradient_based_update(self, timesteps=timesteps)
 
-    def optimizer_state(self) -> Tensors:
-        return super().optimizer_state() | _copies(self.target.state_dict(prefix=self._TARGET))
+    def optimizer_state(self, name: str = MAIN) -> Tensors:
+        target = _copies(self.target(name).state_dict(prefix=self._TARGET))
+        return super().optimizer_state(name) | target
 
-    def restore(self, weights: Tensors, optimizer_state: Tensors) -> None:
+    def restore(self, weights: Tensors, optimizer_state: Tensors, name: str) -> None:
         adam = {k: v for k, v in optimizer_state.items() if not k.startswith(self._TARGET)}
-        super().restore(weights, adam)
-        self.target.load_state_dict(
-            {name: optimizer_state.get(self._TARGET + name, weights[name]) for name in weights}
+        super().restore(weights, adam, name)
+        self.target(name).load_state_dict(
+            {key: optimizer_state.get(self._TARGET + key, weights[key]) for key in weights}
         )
+
+
+def as_arrays(tensors: Tensors) -> dict[str, Array]:
+    """Ray's object store shares arrays between processes, where it would copy tensors."""
+    return {name: value.numpy() for name, value in tensors.items()}
 
 
 def _copies(tensors: Tensors) -> Tensors:

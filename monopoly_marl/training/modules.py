@@ -19,8 +19,6 @@ from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.models.dqn_policy import DQNPolicy
 from monopoly_marl.models.policy_files import build_policy
 
-MODULE_ID = "learner"
-
 # RLlib warns of its own API's changes in every process, and a user can do nothing about those.
 for logger in ("ray.rllib.algorithms.algorithm_config", "ray._common.deprecation"):
     logging.getLogger(logger).setLevel(logging.ERROR)

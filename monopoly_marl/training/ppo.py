@@ -1,5 +1,7 @@
 """PPO on RLlib: what both samplers share, and the training step of the batched one."""
 
+from collections import defaultdict
+
 from ray.rllib.algorithms import AlgorithmConfig
 from ray.rllib.algorithms.ppo import PPO
 from ray.rllib.core.columns import Columns as Named
@@ -10,7 +12,7 @@ from monopoly_marl.training.job import Job
 from monopoly_marl.training.learners import PPOLearner
 from monopoly_marl.training.modules import PPOModule
 from monopoly_marl.training.replay import Columns
-from monopoly_marl.training.trainer import Trainer
+from monopoly_marl.training.trainer import Network, Trainer
 
 
 class PPOTrainer(Trainer, PPO):
@@ -48,16 +50,19 @@ class BatchedPPO(BatchedTrainer, PPOTrainer):
 
     def setup(self, config: AlgorithmConfig) -> None:
         super().setup(config)
-        self._waiting: dict[bool, list[Columns]] = {False: [], True: []}
+        self._waiting: dict[Network, list[Columns]] = defaultdict(list)
+
+    def forget_samples(self, network: Network) -> None:
+        self._waiting.pop(network, None)
 
     def training_step(self) -> None:
         """A network learns once it has a minibatch. Till then it stands, so none goes stale."""
         ppo = self.job.algorithm(PPOConfig)
-        for rare, columns in self.collect():
-            waiting, minibatch = self._waiting[rare], ppo.rare_minibatch if rare else ppo.minibatch
+        for network, columns in self.collect():
+            waiting, minibatch = self._waiting[network], self.minibatch_of(network)
             waiting.append(columns)
             if sum(len(part["action"]) for part in waiting) >= minibatch:
-                self.learn(_for_rllib(join(waiting)), minibatch, rare, ppo.epochs)
+                self.learn(_for_rllib(join(waiting)), network, ppo.epochs)
                 waiting.clear()
 
 

@@ -63,7 +63,7 @@ class Rollouts:
             held["reward"], held["rounds"], held["successor"], self.horizon, self.algorithm.gamma
         )
         taken = rng.permutation(np.flatnonzero(returns[-1] != PENDING)[: self.batch])
-        batch = {name: held[name][taken] for name in ("observation", "action", "rare")}
+        batch = {name: held[name][taken] for name in ("observation", "action", "rare", "learner")}
         if isinstance(self.algorithm, PPOConfig):
             batch |= _for_ppo(held, taken, self.algorithm)
         else:

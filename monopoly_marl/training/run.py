@@ -27,6 +27,7 @@ from monopoly_marl.training.start import rehearse, starting_point
 from monopoly_marl.training.tracking import open_tracker, read_metrics
 
 if TYPE_CHECKING:
+    from monopoly_marl.training.coach import Coach
     from monopoly_marl.training.trainer import Trainer
 
 
@@ -43,6 +44,7 @@ class Run:
         self.progress = self.checkpoint.progress
         self.saved_samples = self.progress.samples
         self._learned: bool | None = None  # None until there has been a batch
+        self.coach: Coach | None = None
         self.snapshots = Snapshots(folder, self.progress)
         if self.progress.samples:  # in case the run was killed between its checkpoint and this
             self.snapshots.publish(self.policy)
@@ -90,6 +92,12 @@ class Run:
                 show_progress(self.console, self.progress) as self._show,
             ):
                 self.trainer.restore_learners(self.checkpoint.weights, self.checkpoint.optimizer)
+                if league := self.config.opponents.league:
+                    from monopoly_marl.training.coach import Coach
+
+                    self.coach = Coach(
+                        league, self.folder, self.checkpoint, self.policy, self.trainer
+                    )
                 yield
 
     def train_stage(self) -> Standing:
@@ -144,15 +152,20 @@ class Run:
         self.policy.load_state_dict(self.trainer.weights())
         with clock.evaluating():
             standing = self.snapshots.add(self.policy, heed_signals)
-        self._tracker.log_evaluation(standing)
+            ladder = (
+                self.coach.ladder(heed_signals)
+                if self.coach and config.evaluation.ladder_games
+                else None
+            )
+        self._tracker.log_evaluation(standing, ladder)
         self._save()
         self._show(self._done(), self._tracker.latest)
         return standing
 
     def _iterate(self, clock: Stopwatch) -> None:
         tally, losses = self.trainer.iterate(self.progress)
-        for name in ("loss/total", "rare_loss/total"):
-            if not math.isfinite(losses.get(name, 0)):
+        for name in losses:
+            if name.endswith("loss/total") and not math.isfinite(losses[name]):
                 raise _Diverged(
                     f"the loss became {losses[name]} after {self.progress.samples:,} samples, so "
                     "training stopped without saving; lower algorithm.lr, or check the network"
@@ -162,17 +175,22 @@ class Run:
             self.progress.iterations += 1
             self.progress.samples += tally["samples"]
             self.progress.games += tally["games"]
-            self._tracker.add(tally, losses)
+            self._tracker.add(tally, losses | (self.coach.review(tally) if self.coach else {}))
             self._learned = self._learned or "loss/total" in losses
 
     def _save(self) -> None:
         weights, optimizer = self.trainer.weights(), self.trainer.optimizer_state()
-        if not all(weight.isfinite().all() for weight in weights.values()):
+        exploiters = self.coach.exploiters() if self.coach else {}
+        everyone = (weights, *(theirs for theirs, _ in exploiters.values()))
+        if not all(weight.isfinite().all() for each in everyone for weight in each.values()):
             raise _Diverged("the weights are no longer finite, so training stopped without saving")
         self.checkpoint.config = plain(self.config)
         self.checkpoint.weights, self.checkpoint.optimizer = weights, optimizer
+        self.checkpoint.exploiters = exploiters
         self.folder.check_held()
         write_checkpoint(self.checkpoint, self.folder.checkpoint)
+        if self.coach:
+            self.coach.clear_out()
         self.saved_samples = self.progress.samples
         self.policy.load_state_dict(weights)
         self.snapshots.publish(self.policy)

@@ -38,6 +38,7 @@ class RunFolder:
         self.config_file = self.path / "config.yaml"
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.policy = self.path / "policy"
+        self.league = self.path / "league"
         self.metrics = self.path / "metrics.jsonl"
         self.curve = self.path / "learning_curve.png"
         self.provenance = self.path / "run.json"

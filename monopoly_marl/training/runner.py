@@ -4,17 +4,17 @@ import time
 from types import SimpleNamespace
 from typing import Any
 
-import torch
 from ray.rllib.env import INPUT_ENV_SPACES
 from ray.rllib.env.env_runner import EnvRunner
 from ray.rllib.utils.checkpoints import Checkpointable
 
-from monopoly_marl.engine.layout import Array
+from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.env.aec import agent_spaces
 from monopoly_marl.errors import InputError
 from monopoly_marl.models.policy_files import build_policy
 from monopoly_marl.training.job import Job
-from monopoly_marl.training.modules import MODULE_ID
+from monopoly_marl.training.league_sampler import LeagueSampler, Weights, load_arrays
+from monopoly_marl.training.orders import Orders
 from monopoly_marl.training.replay import Columns
 from monopoly_marl.training.sampler import Sampler
 from monopoly_marl.training.tally import Tally
@@ -39,22 +39,33 @@ class BatchedRunner(EnvRunner, Checkpointable):
 
     def make_module(self) -> None:
         config = self.job.config
-        self.policy = build_policy(config.interface, config.model, config.algorithm.name)
+        self.policies = {
+            name: build_policy(config.interface, config.model, config.algorithm.name)
+            for name in config.opponents.learners
+        }
+        self.policy = self.policies[MAIN]
         self.module = SimpleNamespace(is_stateful=lambda: False)  # all that DQN's set-up asks of it
 
     def make_env(self, iteration: int = 0) -> Sampler:
         """The iteration names the stream of games, so a restarted runner repeats none."""
         job, index = self.job, self.worker_index
-        if job.config.resources.gpus_per_runner:
-            self.policy.to("cuda")
-        stream = iteration, max(1, index)
-        return Sampler(job.config, self.policy, job.envs_per_runner, job.share(index), stream)
+        for policy in self.policies.values() if job.config.resources.gpus_per_runner else ():
+            policy.to("cuda")
+        sizes = job.envs_per_runner, job.share(index), (iteration, max(1, index))
+        if job.config.opponents.league:
+            return LeagueSampler(job.config, list(self.policies.values()), *sizes)
+        return Sampler(job.config, self.policy, *sizes)
 
-    def sample(self, *, weights: dict[str, Array], epsilon: float, iteration: int) -> Reply:
+    def sample(
+        self, *, weights: dict[str, Weights], epsilon: float, iteration: int, orders: Orders | None
+    ) -> Reply:
         try:
             started = time.process_time()
-            self.policy.load_state_dict({k: torch.tensor(v) for k, v in weights.items()})
+            for name, policy in self.policies.items():
+                load_arrays(policy, weights[name])
             self.sampler = self.sampler or self.make_env(iteration)
+            if orders and isinstance(self.sampler, LeagueSampler):
+                self.sampler.follow(orders.bill, orders.fetch)
             columns, tally = self.sampler.sample(epsilon)
             if self.worker_index:
                 tally["cpu_microseconds"] = round(1e6 * (time.process_time() - started))
@@ -70,7 +81,7 @@ class BatchedRunner(EnvRunner, Checkpointable):
 
     def get_spaces(self) -> dict[str, Any]:
         spaces = agent_spaces(self.policy.interface)
-        return {INPUT_ENV_SPACES: spaces, MODULE_ID: spaces}
+        return dict.fromkeys((INPUT_ENV_SPACES, *self.policies), spaces)
 
     def assert_healthy(self) -> None:
         assert self.policy is not None

@@ -6,6 +6,7 @@ import numpy as np
 
 from monopoly_marl.arena.draws import LEARNER, Draws, Purpose
 from monopoly_marl.arena.players import as_players, choose_actions, load_entrants, policies_among
+from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
@@ -27,8 +28,11 @@ class Sampler:
     ) -> None:
         self.config, self.policy = config, policy
         opponents = load_entrants(config.opponents.bots)
-        self._opponents = policies_among(opponents, first=1)
-        for opponent in self._opponents.values():
+        # These three go by place in the environment's players.
+        self.names = [MAIN, *config.opponents.bots]
+        self.learners = {LEARNER: policy}
+        self.opponents = policies_among(opponents, first=1)
+        for opponent in self.opponents.values():
             if isinstance(opponent, Policy):
                 opponent.to(policy.device)
         rules, reward = Ruleset(config.rules), load_reward(config.reward, config.algorithm.gamma)
@@ -37,41 +41,56 @@ class Sampler:
         self.rollouts = Rollouts(games, config.table_size, batch, config.algorithm)
         pool = len(config.opponents.bots)
         self.draws = Draws(Purpose.TRAINING, config.seed, pool, config.table_size, *stream)
-        self._shuffle = np.random.default_rng([config.seed, *stream])
+        self._rng = np.random.default_rng([config.seed, *stream])
         self._rows = np.arange(games)
         self._tally: Tally = Counter()
         self._idle_games = 0
-        self._deal(self._rows)
+        self._begin()
 
     def sample(self, epsilon: float = 0.0) -> tuple[dict[str, Array], Tally]:
-        """The next batch, and a tally of it and of the games that ended meanwhile."""
+        """The next batch, and a tally of it and of the games that ended meanwhile.
+
+        The column "learner" counts through `config.opponents.learners`.
+        """
         while not self.rollouts.is_full():
             self._replace_finished()
             self._step(epsilon)
-        batch = self.rollouts.take(self._shuffle)
+        batch = self.rollouts.take(self._rng)
         tally, self._tally = self._tally, Counter()
-        tally.update(tally_moves(batch["action"]))
+        tally.update(tally_moves(batch["action"][batch["learner"] == 0]))
+        tally["samples"] = len(batch["action"])
+        for number, place in enumerate(self.learners):
+            tally[f"samples/{self.names[place]}"] = int((batch["learner"] == number).sum())
         return batch, tally
+
+    def _begin(self) -> None:
+        self._deal(self._rows)
 
     def _step(self, epsilon: float) -> None:
         env = self.env
-        actions = choose_actions(env, self._opponents, self._rows)
-        if len(rows := np.flatnonzero(env.deciders(self._rows) == LEARNER)):
-            decisions = self.policy.decide(env, rows, epsilon)
-            actions[rows] = decisions["action"]
-            self.rollouts.add(rows, env.games["actor"][rows], decisions)
-            self._idle_games = 0
+        actions, deciders = (
+            choose_actions(env, self.opponents, self._rows),
+            env.deciders(self._rows),
+        )
+        for number, (place, learner) in enumerate(self.learners.items()):
+            if len(rows := np.flatnonzero(deciders == place)):
+                decisions = learner.decide(env, rows, epsilon)
+                actions[rows] = decisions["action"]
+                decisions["learner"] = np.full(len(rows), number, np.int8)
+                self.rollouts.add(rows, env.games["actor"][rows], decisions)
+                self._idle_games = 0
         transitions = env.step(self._rows, actions)
         assert transitions is not None
         self.rollouts.reward(transitions)
 
     def _replace_finished(self) -> None:
-        """Once the learner has won or lost, the rest of a game teaches it nothing."""
-        env, opponents = self.env, self.config.opponents.bots
+        """Once its learners have all won or lost, the rest of a game teaches them nothing."""
+        env, learns = self.env, np.zeros(len(self.names), bool)
+        learns[list(self.learners)] = True
         ranks = env.games["rank"][:, : env.seats]
-        while len(rows := np.flatnonzero(ranks[env.seating == LEARNER])):
+        while len(rows := np.flatnonzero(~(learns[env.seating] & (ranks == 0)).any(axis=1))):
             for row in rows:
-                self._tally.update(tally_game(env.games[row], env.seating[row], opponents))
+                self._note_result(env.games[row], env.seating[row])
             self._idle_games += len(rows)
             if self._idle_games > MOST_IDLE_GAMES + len(self._rows):
                 raise InputError(
@@ -80,5 +99,11 @@ class Sampler:
                 )
             self._deal(rows)
 
+    def _note_result(self, game: np.void, lineup: Array) -> None:
+        self._tally.update(tally_game(game, lineup, self.names))
+
     def _deal(self, rows: Array) -> None:
-        self.env.reset(rows, self.draws.seeds(len(rows)), self.draws.lineups(len(rows)))
+        self.env.reset(rows, self.draws.seeds(len(rows)), self._lineups(len(rows)))
+
+    def _lineups(self, count: int) -> Array:
+        return self.draws.lineups(count)

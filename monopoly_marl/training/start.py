@@ -49,7 +49,8 @@ def rehearse(config: TrainConfig, policy: Policy) -> None:
         )
     batch, _ = Sampler(config, policy, games=8, batch=64, stream=()).sample(epsilon=0.5)
     if isinstance(config.algorithm, DQNConfig):
-        buffers, row = 1 + config.hybrid.learned, sum(c[0].nbytes for c in batch.values())
+        buffers = (1 + config.hybrid.learned) * len(config.opponents.learners)
+        row = sum(column[0].nbytes for column in batch.values())
         needed, memory = buffers * row * config.algorithm.replay, psutil.virtual_memory().total
         if needed > memory:
             raise InputError(

@@ -20,6 +20,7 @@ from ray.tune.registry import register_env
 from monopoly_marl.arena.draws import Draws, Purpose
 from monopoly_marl.arena.players import as_players, load_entrants
 from monopoly_marl.config.algorithms import DQNConfig
+from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.config.validation import plain
 from monopoly_marl.env.masks import pack
 from monopoly_marl.env.rewards import load_reward
@@ -29,13 +30,12 @@ from monopoly_marl.training.batched import join
 from monopoly_marl.training.dqn import DQNTrainer
 from monopoly_marl.training.job import Job
 from monopoly_marl.training.learners import Tensors
-from monopoly_marl.training.modules import MODULE_ID
 from monopoly_marl.training.ppo import PPOTrainer
 from monopoly_marl.training.replay import Columns
 from monopoly_marl.training.returns import n_step_returns
 from monopoly_marl.training.stock_modules import StockDQNModule, StockPPOModule
 from monopoly_marl.training.tally import Tally, tally_game, tally_moves
-from monopoly_marl.training.trainer import Trainer
+from monopoly_marl.training.trainer import Network, Trainer
 
 _ENV_NAME = "monopoly_v0"
 
@@ -78,7 +78,7 @@ class _AgainstPool(BaseWrapper):
         return tally
 
     def _tally_game(self) -> None:
-        self.tally.update(tally_game(self.unwrapped.game, self.lineup, self.opponents))
+        self.tally.update(tally_game(self.unwrapped.game, self.lineup, [MAIN, *self.opponents]))
 
 
 def _make_env(context: Any, numbers: Iterator[int]) -> PettingZooEnv:
@@ -109,16 +109,18 @@ class _StockTrainer(Trainer):
         config = super().rllib_config(job).environment(_ENV_NAME)
         return config.env_runners(num_envs_per_env_runner=job.envs_per_runner)
 
-    def restore_learners(self, weights: Tensors, optimizer_state: Tensors) -> None:
-        super().restore_learners(weights, optimizer_state)
+    def restore_learners(
+        self, weights: Tensors, optimizer_state: Tensors, name: str = MAIN
+    ) -> None:
+        super().restore_learners(weights, optimizer_state, name)
         self._tell_runners(weights)
 
     def _tell_runners(self, weights: Tensors, epsilon: float = 0.0) -> None:
         """Directly, since RLlib drops a `sync_weights` while another is in flight."""
 
         def tell(runner: Any) -> None:
-            runner.module[MODULE_ID].policy.load_state_dict(weights)
-            runner.module[MODULE_ID].epsilon = epsilon
+            runner.module[MAIN].policy.load_state_dict(weights)
+            runner.module[MAIN].epsilon = epsilon
 
         self.env_runner_group.foreach_env_runner(tell)
 
@@ -135,7 +137,7 @@ class StockPPO(_StockTrainer, PPOTrainer):
 
     def train(self) -> dict[str, Any]:
         result = super().train()
-        self.note_losses(result[LEARNER_RESULTS][MODULE_ID])
+        self.note_losses(result[LEARNER_RESULTS][MAIN])
         self._take_tallies()
         return result
 
@@ -145,7 +147,7 @@ class StockDQN(_StockTrainer, DQNTrainer):
 
     MODULE = StockDQNModule
 
-    def collect(self) -> Iterator[tuple[bool, Columns]]:
+    def collect(self) -> Iterator[tuple[Network, Columns]]:
         self._tell_runners(self.weights(), epsilon=self.schedule["epsilon"])
         steps = self.job.share(0)
         samples = self.env_runner_group.foreach_env_runner(
@@ -154,7 +156,10 @@ class StockDQN(_StockTrainer, DQNTrainer):
         )
         self._take_tallies()
         seats = [s for sample in samples for game in sample for s in game.agent_episodes.values()]
-        yield False, join([_transitions(s, self.job.algorithm(DQNConfig)) for s in seats if len(s)])
+        yield (
+            Network(),
+            join([_transitions(s, self.job.algorithm(DQNConfig)) for s in seats if len(s)]),
+        )
 
 
 def _transitions(episode: Any, dqn: DQNConfig) -> Columns:

@@ -18,23 +18,22 @@ def tally_moves(actions: Array) -> Tally:
     return Counter(samples=len(actions), **moves)
 
 
-def tally_game(game: np.void, lineup: Array, opponents: Sequence[str]) -> Tally:
-    """A game in which the learner has finished."""
-    ranks = game["rank"][: len(lineup)].tolist()
-    places = lineup.tolist()
-    rank, capped = ranks[places.index(LEARNER)], bool(game["capped"])
+def tally_game(game: np.void, lineup: Array, names: Sequence[str]) -> Tally:
+    """A game in which the learners have finished, as the main one saw it. `names` go by place."""
+    seated = list(zip(lineup.tolist(), game["rank"].tolist(), strict=False))
+    capped = bool(game["capped"])
     tally = Counter(
         games=1,
-        wins=int(rank == 1),
-        outright_wins=int(rank == 1 and not capped),
         capped=int(capped),
         rounds=int(game["this_round"]),
         rolls=int(game["rolls"]),
         trades=int(game["trades"]),
     )
-    for place, theirs in zip(places, ranks, strict=True):
-        if place != LEARNER:
-            name = opponents[place - 1]
+    for rank in (rank for place, rank in seated if place == LEARNER):
+        tally.update(seats=1, wins=int(rank == 1), outright_wins=int(rank == 1 and not capped))
+        for name, theirs in (
+            (names[place], theirs) for place, theirs in seated if place != LEARNER
+        ):
             tally[f"met/{name}"] += 1
             tally[f"wins/{name}"] += rank == 1
             tally[f"ahead/{name}"] += rank < theirs  # one still playing has rank 0
@@ -45,19 +44,20 @@ def rates(tally: Mapping[str, int]) -> dict[str, float]:
     """The metrics that follow from a tally."""
     counts = Counter(tally)
     metrics = {}
+    if seats := counts["seats"]:
+        metrics["win_rate/all"] = counts["wins"] / seats
+        metrics["win_rate/outright"] = counts["outright_wins"] / seats
+        metrics["win_rate/at_cap"] = (counts["wins"] - counts["outright_wins"]) / seats
     if games := counts["games"]:
-        metrics = {
-            "win_rate/all": counts["wins"] / games,
-            "win_rate/outright": counts["outright_wins"] / games,
-            "win_rate/at_cap": (counts["wins"] - counts["outright_wins"]) / games,
-            "game/capped_share": counts["capped"] / games,
-            **{f"game/{key}": counts[key] / games for key in ("rounds", "rolls", "trades")},
-        }
+        metrics["game/capped_share"] = counts["capped"] / games
+        metrics |= {f"game/{key}": counts[key] / games for key in ("rounds", "rolls", "trades")}
     for key, count in counts.items():
         group, _, name = key.partition("/")
         if group == "met" and count:
             metrics[f"win_rate_against/{name}"] = counts[f"wins/{name}"] / count
             metrics[f"finished_ahead_of/{name}"] = counts[f"ahead/{name}"] / count
+        elif group == "samples" and name and count < counts["samples"]:
+            metrics[f"league/share_of_samples/{name}"] = count / counts["samples"]
     moves = {key: count for key, count in counts.items() if key.startswith("moves/")}
     if total := sum(moves.values()):
         metrics |= {key: count / total for key, count in moves.items()}

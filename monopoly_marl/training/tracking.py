@@ -9,11 +9,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from monopoly_marl.arena.ladder import Ladder, describe_ladder
+from monopoly_marl.arena.ladder_report import plot_ladder
 from monopoly_marl.arena.match import Standing
 from monopoly_marl.config.train import WandbConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError, StorageError
-from monopoly_marl.files import write_whole
+from monopoly_marl.files import write_json, write_whole
 from monopoly_marl.storage.folders import Folder
 from monopoly_marl.training.progress import Progress
 from monopoly_marl.training.run_folder import RunFolder
@@ -48,13 +50,29 @@ class Tracker:
         }
         self._log(rates(self._tally) | {k: fmean(v) for k, v in self._losses.items()} | speed)
 
-    def log_evaluation(self, standing: Standing) -> None:
-        self._log({
+    def log_evaluation(self, standing: Standing, ladder: Ladder | None) -> None:
+        metrics = {
             "evaluation/win_rate": standing.win_rate,
             "evaluation/outright_win_rate": standing.outright_win_rate,
             "evaluation/ci95_low": standing.ci95[0],
             "evaluation/ci95_high": standing.ci95[1],
-        })  # fmt: skip
+        }
+        if ladder is not None:
+            metrics |= {f"rating/{each.name}": each.rating for each in ladder.ratings}
+            self._log_ladder(ladder)
+        self._log(metrics)
+
+    def _log_ladder(self, ladder: Ladder) -> None:
+        import wandb
+
+        picture, names = self.path.with_name("ladder.png"), [each.name for each in ladder.ratings]
+        write_json(self.path.with_name("ladder.json"), describe_ladder(ladder))
+        plot_ladder(ladder, picture)
+        rows = [[name, *row] for name, row in zip(names, ladder.ahead, strict=True)]
+        matrix = wandb.Table(["finishes ahead of", *names], rows, allow_mixed_types=True)
+        self.wandb_run.log(
+            {"ladder/matrix": matrix, "ladder/plot": wandb.Image(str(picture))}, commit=False
+        )
 
     def _log(self, metrics: Metrics) -> None:
         clocks = ("samples", "games", "iterations", "seconds", "cpu_seconds")

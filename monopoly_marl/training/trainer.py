@@ -6,19 +6,21 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 from unittest import mock
 
 from ray.exceptions import RayTaskError
 from ray.rllib.algorithms import Algorithm, AlgorithmConfig
+from ray.rllib.core.rl_module.multi_rl_module import MultiRLModuleSpec
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
 
 from monopoly_marl.cluster.joined import reserved
+from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.errors import InputError
 from monopoly_marl.training.job import Job
 from monopoly_marl.training.learners import Learner, Tensors
-from monopoly_marl.training.modules import MODULE_ID
+from monopoly_marl.training.orders import Orders
 from monopoly_marl.training.progress import Progress
 from monopoly_marl.training.replay import Columns
 from monopoly_marl.training.tally import Tally
@@ -30,23 +32,34 @@ logging.getLogger("ray.rllib.utils.actor_manager").setLevel(logging.CRITICAL)
 logging.getLogger("ray.tune.trainable.trainable").setLevel(logging.WARNING)
 
 
+class Network(NamedTuple):
+    """One that learns from batches of its own. Each learner is an RLlib module, of one or two."""
+
+    learner: str = MAIN
+    rare: bool = False
+
+
 class Trainer(Algorithm):
     LEARNER: ClassVar[type[Learner]]
     MODULE: ClassVar[type]
+    orders: Orders | None = None  # in a league
     _learner_seconds: float | None = None
 
     @classmethod
     def rllib_config(cls, job: Job) -> AlgorithmConfig:
         algorithm, resources = job.config.algorithm, job.config.resources
-        module = RLModuleSpec(cls.MODULE, model_config={"train": job.config})
+        modules = {
+            name: RLModuleSpec(cls.MODULE, model_config={"train": job.config})
+            for name in job.config.opponents.learners
+        }
         return (
             cls.get_default_config()
             .environment(env_config={"job": job}, disable_env_checking=True)
             .env_runners(num_env_runners=job.runners, sample_timeout_s=None)
             .env_runners(num_gpus_per_env_runner=resources.gpus_per_runner)
             .fault_tolerance(restart_failed_env_runners=False)
-            .multi_agent(policies={MODULE_ID}, policy_mapping_fn=lambda *args, **kwargs: MODULE_ID)
-            .rl_module(rl_module_spec=module)
+            .multi_agent(policies=set(modules), policy_mapping_fn=lambda *args, **kwargs: MAIN)
+            .rl_module(rl_module_spec=MultiRLModuleSpec(rl_module_specs=modules))
             .learners(learner_class=cls.LEARNER, num_learners=job.remote_learners)
             .learners(num_cpus_per_learner=job.learner_threads)
             .learners(num_gpus_per_learner=resources.gpus_per_learner)
@@ -93,16 +106,28 @@ class Trainer(Algorithm):
         algorithm = self.job.config.algorithm
         return {"lr": algorithm.lr * (1 - done * (1 - algorithm.lr_decay_to))}
 
-    def learn(self, columns: Columns, minibatch: int, rare: bool, epochs: int = 1) -> None:
-        """Pass over a batch. Several learners share each minibatch, and average their gradients."""
+    def minibatch_of(self, network: Network) -> int:
+        algorithm = self.job.config.algorithm
+        return algorithm.rare_minibatch if network.rare else algorithm.minibatch
+
+    def learn(self, columns: Columns, network: Network, epochs: int = 1) -> None:
+        """Pass over a batch. Several learners share each minibatch, and average their gradients.
+
+        The minibatches are made to fit the batch, since RLlib fills the last with repeats.
+        """
         batch, learners = SampleBatch(columns), max(1, self.job.remote_learners)
+        steps = max(1, round(len(batch) / self.minibatch_of(network)))
         results = self.learner_group.update(
-            batch=MultiAgentBatch({MODULE_ID: batch}, len(batch)),
+            batch=MultiAgentBatch({network.learner: batch}, len(batch)),
             num_epochs=epochs,
-            minibatch_size=max(1, min(minibatch, len(batch)) // learners),
+            minibatch_size=-(-len(batch) // (steps * learners)),
             shuffle_batch_per_epoch=True,
         )
-        self.note_losses(results[0].get(MODULE_ID, {}), "rare_" if rare else "")
+        whose = "" if network.learner == MAIN else f"{network.learner}/"
+        self.note_losses(results[0].get(network.learner, {}), whose + "rare_" * network.rare)
+
+    def forget_samples(self, network: Network) -> None:
+        """Drop any that are kept for a network to learn from."""
 
     def note_losses(self, measured: dict[str, Any], prefix: str = "") -> None:
         for key, name in self.LEARNER.LOGGED.items():
@@ -119,14 +144,18 @@ class Trainer(Algorithm):
         learning = 0 if before is None else sum(clocks) - before
         return learning + self.tally["cpu_microseconds"] / 1e6
 
-    def restore_learners(self, weights: Tensors, optimizer_state: Tensors) -> None:
-        self.on_learners(lambda learner: learner.restore(weights, optimizer_state))
+    def restore_learners(
+        self, weights: Tensors, optimizer_state: Tensors, name: str = MAIN
+    ) -> None:
+        self.on_learners(lambda learner: learner.restore(weights, optimizer_state, name))
+        for rare in (False, True):
+            self.forget_samples(Network(name, rare))
 
-    def weights(self) -> Tensors:
-        return self.on_learner(Learner.weights)
+    def weights(self, name: str = MAIN) -> Tensors:
+        return self.on_learner(lambda learner: learner.weights(name))
 
-    def optimizer_state(self) -> Tensors:
-        return self.on_learner(lambda learner: learner.optimizer_state())
+    def optimizer_state(self, name: str = MAIN) -> Tensors:
+        return self.on_learner(lambda learner: learner.optimizer_state(name))
 
     def on_learner(self, function: Callable[[Any], T]) -> T:
         """They all hold the same, so the first answers for them."""

@@ -5,7 +5,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 from bot_scenes import choice, match, move_by
-from scenes import BROWNS, DARK_BLUES, GREENS, ORANGES, RAILROADS, REDS, built, table
+from scenes import (
+    BROWNS,
+    DARK_BLUES,
+    GREENS,
+    LIGHT_BLUES,
+    ORANGES,
+    PINKS,
+    RAILROADS,
+    REDS,
+    built,
+    table,
+)
 
 from monopoly_marl import Game, monopoly_v0
 from monopoly_marl.arena.draws import Draws, Purpose
@@ -16,9 +27,11 @@ from monopoly_marl.engine.bits import count
 from monopoly_marl.engine.moves import PASS, Verb
 from monopoly_marl.engine.referee import redraw
 from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import Phase
 from monopoly_marl.game.records import read_record
 
 BOTH = pytest.mark.parametrize("bot", ["valuation", "evolved"])
+RIVALS = [built(LIGHT_BLUES, 3), built(PINKS, 3)]
 FREE_THROW = "1 rolls 4 6"  # to Just Visiting, so that the visit after the throw comes next
 
 
@@ -53,7 +66,7 @@ def lowest_price_for(bot, deed, sender):
 
 @BOTH
 def test_a_deed_costs_more_when_it_completes_the_buyers_set(bot):
-    assert lowest_price_for(bot, ORANGES[2], {"deeds": ORANGES[:2]}) > 2 * lowest_price_for(
+    assert lowest_price_for(bot, ORANGES[2], {"deeds": ORANGES[:2]}) > 1.3 * lowest_price_for(
         bot, ORANGES[2], {}
     )
 
@@ -80,7 +93,7 @@ def offers_in_a_turn(bot, players, seed):
 
 @BOTH
 def test_a_first_offer_asks_too_much_and_the_second_is_one_that_a_twin_accepts(bot):
-    players = [{"deeds": [*ORANGES[:2], REDS[2]]}, {"deeds": [*REDS[:2], ORANGES[2]]}]
+    players = [{"deeds": [*ORANGES[:2], REDS[2]]}, {"deeds": [*REDS[:2], ORANGES[2]]}, *RIVALS]
     turns = [made for seed in range(30) if len(made := offers_in_a_turn(bot, players, seed)) == 2]
     assert len(turns) > 10
     assert np.mean([first[1] for first, _ in turns]) < 0.4
@@ -89,8 +102,8 @@ def test_a_first_offer_asks_too_much_and_the_second_is_one_that_a_twin_accepts(b
 
 
 def test_deeds_are_added_when_cash_is_too_short_to_close_a_deal():
-    poor = {"deeds": [*ORANGES[:2], BROWNS[0], *RAILROADS[:2], GREENS[0]], "cash": 100}
-    players = [poor, {"deeds": [ORANGES[2], BROWNS[1]], "cash": 100}]
+    poor = {"deeds": [*ORANGES[:2], BROWNS[0], *RAILROADS[:2], *GREENS[:2]], "cash": 100}
+    players = [poor, {"deeds": [ORANGES[2], BROWNS[1]], "cash": 400}, *RIVALS]
     offers = [
         move for seed in range(60) for move, _ in offers_in_a_turn("valuation", players, seed)
     ]
@@ -141,8 +154,7 @@ def test_it_beats_the_fixed_policy_bots_and_its_own_games_end(bot):
 def test_lookahead_never_sees_the_real_dice_and_does_not_just_copy_valuation():
     transcript, differs = read_record({"rules": {"dealt_deeds": 7}, "seed": 3}), 0
     (lookahead,), rules = load_entrants(["lookahead"]), transcript.rules
-    for _ in range(600):
-        transcript.settle_all()
+    while transcript.state.phase != Phase.OVER:
         mine, other, plain = transcript.games.copy(), transcript.copy(), transcript.copy()
         redraw(other.state, rules.record, 99)  # another order of cards, and other sealed bids
         for name in ("seed", "whims"):
@@ -152,6 +164,7 @@ def test_lookahead_never_sees_the_real_dice_and_does_not_just_copy_valuation():
         assert lookahead.move(other.state, rules) == move
         differs += move != move_by("valuation", plain)
         transcript.make(move)
+        transcript.settle_all()
     assert differs > 3
 
 

@@ -18,6 +18,7 @@ from monopoly_marl.training.replay import Replay
 from monopoly_marl.training.run import Run
 from monopoly_marl.training.run_folder import RunFolder
 from monopoly_marl.training.sampler import Sampler
+from monopoly_marl.training.trainer import Network
 
 DQN = "algorithm=dqn", *TINY, "algorithm.replay_start=256", "resources=debug", "wandb=disabled"
 GAMMA, STEPS = 0.9, 3
@@ -74,7 +75,8 @@ def test_the_loss_is_the_masked_double_q_loss_over_the_same_seats_decisions(
     monkeypatch, train_config, make_policy, saved_policy, words
 ):
     words = *DQN, *SHORT, *words, f"algorithm.gamma={GAMMA}", f"algorithm.n_step={STEPS}"
-    config = train_config(*words, f"opponents.bots=[fp_a,{saved_policy}]")
+    pool, whole = f"opponents.bots=[fp_a,{saved_policy}]", "algorithm.minibatch=1000000"
+    config = train_config(*words, pool, whole, "algorithm.rare_minibatch=1000000")
     online, target = make_policy(*words), make_policy(*words, seed=1)
     with monkeypatch.context() as patch:
         lives = watch(patch, online)
@@ -100,7 +102,7 @@ def test_the_loss_is_the_masked_double_q_loss_over_the_same_seats_decisions(
     with folder.claimed(), (run := Run(folder, Console(quiet=True))).started():
         run.trainer.restore_learners(online.state_dict(), target.state_dict(prefix="target/"))
         run.trainer.losses = {}
-        run.trainer.learn(for_rllib({k: v[plain] for k, v in batch.items()}), 10**6, rare=False)
+        run.trainer.learn(for_rllib({k: v[plain] for k, v in batch.items()}), Network())
     assert run.trainer.losses["loss/total"] == pytest.approx(np.mean(losses), rel=1e-4)
 
 

@@ -14,6 +14,7 @@ from monopoly_marl.cluster.surroundings import Surroundings
 from monopoly_marl.config.sweep import SweepConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError, StorageError
+from monopoly_marl.files import make_folder, write_whole
 from monopoly_marl.studies.sweep.search import values_of
 from monopoly_marl.training.checkpoint import read_checkpoint, write_checkpoint
 from monopoly_marl.training.progress import Progress
@@ -23,6 +24,7 @@ from monopoly_marl.training.side_by_side import in_one_process
 from monopoly_marl.training.tracking import read_metrics
 
 _CHECKPOINT = "checkpoint.safetensors"
+Files = dict[str, bytes]  # by their names in a run folder
 
 
 class Trial(tune.Trainable):
@@ -34,15 +36,17 @@ class Trial(tune.Trainable):
         surroundings.adopt()
         self.sweep, self.out, self._open = sweep, out, contextlib.ExitStack()
         self._run: Run | None = None
-        self._handed: bytes | None = None
-        self._latest = b""
+        self._handed: Files | None = None
+        self._latest: Files = {}
 
     def step(self) -> dict[str, Any]:
         try:
             run = self._run = self._run or self._start()
             if not run.finished:
                 run.train_stage()
-            self._latest = run.folder.checkpoint.read_bytes()
+            self._latest = _read_state(
+                run.folder.path, with_league=self.sweep.sweep.search == "pbt"
+            )
             result = _result(run)
         except StorageError:  # no fault of its values, so Tune tries it again
             raise
@@ -55,10 +59,10 @@ class Trial(tune.Trainable):
         return result
 
     def save_checkpoint(self, checkpoint_dir: str) -> None:
-        Path(checkpoint_dir, _CHECKPOINT).write_bytes(self._latest)
+        _write_state(Path(checkpoint_dir), self._latest)
 
     def load_checkpoint(self, checkpoint: Any) -> None:
-        self._handed = self._latest = Path(checkpoint, _CHECKPOINT).read_bytes()
+        self._handed = self._latest = _read_state(Path(checkpoint), with_league=True)
 
     def reset_config(self, new_config: dict[str, Any]) -> bool:
         """The process goes on to another trial, which saves importing torch and RLlib again."""
@@ -85,11 +89,11 @@ class Trial(tune.Trainable):
         return run
 
 
-def _take_over(folder: RunFolder, handed: bytes) -> None:
-    """Go on from another trial's weights, optimiser and progress, under this trial's config."""
+def _take_over(folder: RunFolder, handed: Files) -> None:
+    """Go on from all that another trial has learned, under this trial's config."""
     own = read_checkpoint(folder.checkpoint).progress if folder.checkpoint.exists() else Progress()
     with tempfile.NamedTemporaryFile() as file:
-        file.write(handed)
+        file.write(handed[_CHECKPOINT])
         file.flush()
         checkpoint = read_checkpoint(Path(file.name))
     if checkpoint.progress.run_id != own.run_id:
@@ -97,7 +101,19 @@ def _take_over(folder: RunFolder, handed: bytes) -> None:
         checkpoint.progress = replace(
             checkpoint.progress, run_id=own.run_id, best_at=None, best_score=(0.0, 0.0)
         )
+        _write_state(folder.path, {name: handed[name] for name in handed.keys() - {_CHECKPOINT}})
         write_checkpoint(checkpoint, folder.checkpoint)
+
+
+def _read_state(folder: Path, with_league: bool) -> Files:
+    paths = [folder / _CHECKPOINT, *(folder.glob("league/*/*") if with_league else ())]
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
+def _write_state(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        make_folder((folder / name).parent)
+        write_whole(folder / name, content)
 
 
 def _result(run: Run) -> dict[str, Any]:

@@ -1,0 +1,70 @@
+"""The keys of conf/opponents/."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from monopoly_marl.config.validation import Count, Fraction, Real, Whole, schema
+
+MAIN = "main"
+Priority = Literal["hard", "even", "uniform"]
+
+
+@schema
+class ExploitersConfig:
+    count: Annotated[Whole, Field(le=16)]
+    tables: Fraction
+    resets: Fraction
+
+
+@schema
+class LeagueConfig:
+    self_play: Real
+    prioritised: Real
+    forgotten: Real
+    fixed: Real
+    priority: Priority
+    mixed_tables: Fraction
+    memory: Count
+    main_exploiters: ExploitersConfig
+    league_exploiters: ExploitersConfig
+    reset_to: Fraction
+    snapshot_samples: Count
+    exploiter_ahead: Fraction
+    exploiter_meetings: Count
+    exploiter_samples: Count
+    pool: Annotated[Count, Field(le=10_000)]
+    cast: Annotated[Count, Field(le=64)]
+    recast_every: Count
+
+    def __post_init__(self) -> None:
+        if not self.self_play + self.prioritised + self.forgotten + self.fixed:
+            raise ValueError("self_play, prioritised, forgotten and fixed can't all be 0")
+        if sum(kind.tables / kind.count for kind in self.exploiters.values()) >= 1:
+            raise ValueError("the exploiters' tables leave none for the main agent")
+        if not all(kind.tables for kind in self.exploiters.values()):
+            raise ValueError("an exploiter needs some tables; for none, set its count to 0")
+
+    @property
+    def exploiters(self) -> dict[str, ExploitersConfig]:
+        """Each one's kind, by its name."""
+        kinds = {"main_exploiter": self.main_exploiters, "league_exploiter": self.league_exploiters}
+        return {f"{name}_{n + 1}": kind for name, kind in kinds.items() for n in range(kind.count)}
+
+
+@schema
+class OpponentsConfig:
+    name: str
+    bots: Annotated[list[str], Field(min_length=1)]
+    league: LeagueConfig | None = None
+
+    def __post_init__(self) -> None:
+        if self.league and (taken := set(self.bots) & set(self.learners)):
+            raise ValueError(
+                f"{min(taken)} is a learner's name; for a folder, write ./{min(taken)}"
+            )
+
+    @property
+    def learners(self) -> list[str]:
+        """The policies that learn, the main agent first."""
+        return [MAIN, *(self.league.exploiters if self.league else ())]

@@ -1,0 +1,24 @@
+"""All that a league has to remember. It goes into the checkpoint, as JSON."""
+
+from dataclasses import dataclass, field
+
+from monopoly_marl.league.results import Results
+
+
+@dataclass
+class Career:
+    """A learner's."""
+
+    samples: int = 0  # since its last snapshot
+    meetings: int = 0  # with its targets, likewise
+    snapshots: int = 0
+    resets: int = 0
+
+
+@dataclass
+class LeagueState:
+    updates: int = 0
+    careers: dict[str, Career] = field(default_factory=dict)
+    pool: dict[str, str] = field(default_factory=dict)  # snapshots, oldest first, and whose each is
+    casts: dict[str, list[str]] = field(default_factory=dict)  # by learner, oldest first
+    results: Results = field(default_factory=Results)

@@ -1,0 +1,78 @@
+"""The sampler of a league: several learners, and snapshots that come and go."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from itertools import permutations
+
+import numpy as np
+import torch
+
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.engine.layout import Array
+from monopoly_marl.league.matchmaking import Bill
+from monopoly_marl.league.results import meeting
+from monopoly_marl.models.policy import Policy
+from monopoly_marl.training.sampler import Sampler
+from monopoly_marl.training.tally import tally_game
+
+Weights = Mapping[str, Array]
+
+
+def load_arrays(policy: Policy, weights: Weights) -> None:
+    policy.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+
+
+class LeagueSampler(Sampler):
+    """It holds a snapshot only while that is billed or still playing, however large the pool."""
+
+    def __init__(
+        self,
+        config: TrainConfig,
+        policies: Sequence[Policy],
+        games: int,
+        batch: int,
+        stream: tuple[int, ...],
+    ) -> None:
+        super().__init__(config, policies[0], games, batch, stream)
+        for name, policy in zip(config.opponents.learners[1:], policies[1:], strict=True):
+            self.learners[self._add_place(name)] = policy
+        self._first_snapshot = len(self.names)
+        self._spare: dict[int, Policy] = {}  # places that snapshots have left, with their networks
+
+    def follow(self, bill: Bill, fetch: Callable[[str], Weights]) -> None:
+        """Deal from this bill from now on. `fetch` is asked only for snapshots that aren't here."""
+        billed = {name for chances in bill.opponents.values() for name in chances}
+        for place in set(self.opponents) - set(np.unique(self.env.seating)):
+            if place >= self._first_snapshot and self.names[place] not in billed:
+                gone = self.opponents.pop(place)
+                assert isinstance(gone, Policy)
+                self._spare[place], self.names[place] = gone, ""
+        for name in sorted(billed - set(self.names)):
+            if not self._spare:
+                self._spare[self._add_place("")] = copy.deepcopy(self.policy)
+            place, policy = self._spare.popitem()
+            load_arrays(policy, fetch(name))
+            self.opponents[place], self.names[place] = policy, name
+        self._bill, self._places = bill, {name: place for place, name in enumerate(self.names)}
+        if not self.env.games["seats"].any():
+            self._deal(self._rows)
+
+    def _begin(self) -> None:
+        """The first games wait for the first bill."""
+
+    def _add_place(self, name: str) -> int:
+        self.names.append(name)
+        self.env.players.append(self.policy.interface)
+        return len(self.names) - 1
+
+    def _lineups(self, count: int) -> Array:
+        return self._bill.lineups(self._places, count, self.env.seats, self._rng)
+
+    def _note_result(self, game: np.void, lineup: Array) -> None:
+        labels = self.names[: self._first_snapshot]
+        labels += ["snapshots"] * (len(self.names) - len(labels))
+        self._tally.update(tally_game(game, lineup, labels))
+        seated = zip(lineup.tolist(), game["rank"].tolist(), strict=False)
+        for (place, rank), (other, theirs) in permutations(seated, 2):
+            if place in self.learners and place != other:  # one still playing has rank 0
+                self._tally.update(meeting(self.names[place], self.names[other], rank < theirs))

@@ -1,0 +1,21 @@
+"""What a league tells its runners with each request for a sample."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import ray
+
+from monopoly_marl.league.matchmaking import Bill
+from monopoly_marl.training.league_sampler import Weights
+
+
+@dataclass(frozen=True)
+class Orders:
+    bill: Bill
+    # The billed snapshots, as references into Ray's object store, which copies each to a node once.
+    # With no Ray, the weights themselves.
+    snapshots: dict[str, Any]
+
+    def fetch(self, name: str) -> Weights:
+        held = self.snapshots[name]
+        return ray.get(held) if isinstance(held, ray.ObjectRef) else held
