@@ -18,8 +18,9 @@ from monopoly_marl.engine.referee import apply_move, apply_outcome, next_outcome
 from monopoly_marl.engine.state import BANK, FREE, HOTEL, GameState, Phase, Stage
 from monopoly_marl.env.actions import ACTIONS, SEATS, Kind, move_of
 from monopoly_marl.env.hybrid import Remit
+from monopoly_marl.env.interface import SIZES
 from monopoly_marl.env.masks import WORDS, is_set, write_mask
-from monopoly_marl.env.observations import SIZES, Full, write_full
+from monopoly_marl.env.observations import Full, write_full
 from monopoly_marl.env.players import minds_for
 
 MOST_STEPS_A_TURN = 20_000

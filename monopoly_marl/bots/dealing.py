@@ -76,7 +76,7 @@ def _firmness(game: GameState, mind: Mind) -> float:
 
 
 @kernel
-def _suits(game: GameState, mind: Mind, ours: float, theirs: float, least: float) -> bool:
+def is_fair(game: GameState, mind: Mind, ours: float, theirs: float, least: float) -> bool:
     return ours >= max(least, mind.habits.fairness * _firmness(game, mind) * theirs)
 
 
@@ -87,7 +87,7 @@ def _interest_on(game: GameState, rules: Rules, deeds: int) -> int:
 
 
 @kernel
-def _spendable(game: GameState, rules: Rules, mind: Mind, reserve: float) -> float:
+def spendable(game: GameState, rules: Rules, mind: Mind, reserve: float) -> float:
     """With the deeds moved: the cash above the reserve, and above the rents ahead."""
     ahead = (
         rents_ahead(game, rules, mind.prices, mind.habits.caution)
@@ -104,11 +104,11 @@ def answer(game: GameState, rules: Rules, mind: Mind) -> Move:
     move_deeds(game, rules, mind, other, gives.deeds, gets.deeds)
     price = float(gives.cash - gets.cash)
     paid = price + _interest_on(game, rules, gets.deeds)
-    if paid > _spendable(game, rules, mind, cash_reserve(game, rules, mind)):
+    if paid > spendable(game, rules, mind, cash_reserve(game, rules, mind)):
         return PASS
     got = price - _interest_on(game, rules, gives.deeds)
     ours, theirs, least = weigh(game, rules, mind, other, paid + gives.cards * rules.jail_fine, got)
-    return ACCEPT if _suits(game, mind, ours, theirs, least) else PASS
+    return ACCEPT if is_fair(game, mind, ours, theirs, least) else PASS
 
 
 @large_kernel
@@ -198,7 +198,7 @@ def _haggle(
     seat = game.actor
     for _ in range(1 + _SWEETENERS):
         price, (ours, gained, least) = _even_price(game, rules, mind, other, give, take)
-        if _suits(game, mind, ours, gained, least) and _suits(game, mind, gained, ours, least):
+        if is_fair(game, mind, ours, gained, least) and is_fair(game, mind, gained, ours, least):
             return _offer_at(other, give, take, price), ours
         spare = (mine if ours > gained else theirs) & ~_sets_of(rules, give | take)
         if ours + gained < 2 * least or not spare:
@@ -209,7 +209,7 @@ def _haggle(
 
 
 @kernel
-def _weigh_price(
+def weigh_price(
     game: GameState, rules: Rules, mind: Mind, other: int, give: int, take: int, price: int
 ) -> Verdict:
     paid, got = price + _interest_on(game, rules, take), price - _interest_on(game, rules, give)
@@ -223,18 +223,18 @@ def _even_price(
     """What the actor should pay for both sides to gain alike, as nearly as their cash allows."""
     move_deeds(game, rules, mind, other, give, take)
     reserve = cash_reserve(game, rules, mind)
-    most = int(_spendable(game, rules, mind, reserve)) - _interest_on(game, rules, take)
+    most = int(spendable(game, rules, mind, reserve)) - _interest_on(game, rules, take)
     least = _interest_on(game, rules, give) - int(max(0.0, game.cash[other] - reserve))
     price = max(least, min(most, face_value(game, rules, take) - face_value(game, rules, give)))
     if least > most:
         return 0, Verdict(0.0, 0.0, 1.0)
-    verdict, slope = _weigh_price(game, rules, mind, other, give, take, price), 3.0
+    verdict, slope = weigh_price(game, rules, mind, other, give, take, price), 3.0
     for _ in range(_STEPS):
         lead = verdict.ours - verdict.theirs
         following = max(least, min(most, price + int(lead / slope)))
         if verdict.ours + verdict.theirs < 0 or abs(lead) < verdict.least / 2 or following == price:
             break
-        verdict = _weigh_price(game, rules, mind, other, give, take, following)
+        verdict = weigh_price(game, rules, mind, other, give, take, following)
         slope = max(1.0, (lead - verdict.ours + verdict.theirs) / (following - price))
         price = following
     return price, verdict

@@ -16,6 +16,9 @@ class Style(IntEnum):
     FP_C = 4
     FRIEDMAN = 5
     BY_PRICES = 6
+    COIN_FLIP = 7
+    CASH_SHARE = 8
+    CASH_FLOOR = 9
 
 
 class Gauge(Record):
@@ -42,6 +45,7 @@ class Habits(Record):
 
 class Mind(Record):
     style: int
+    threshold: float  # for the last three styles
     habits: Habits
     prices: Prices
     in_reach: Annotated[Array, SQUARES]  # the deeds that one throw from each square can land on

@@ -1,6 +1,7 @@
 """The loop in which compiled bots play."""
 
 from monopoly_marl.bots.by_prices import move_by_prices
+from monopoly_marl.bots.economy import economy_move
 from monopoly_marl.bots.fixed_policy import fixed_policy_move
 from monopoly_marl.bots.friedman import friedman_move
 from monopoly_marl.bots.mind import Mind, Style
@@ -23,6 +24,8 @@ THE_END = 2**62  # as a turn to stop at
 def bot_move(game: GameState, rules: Rules, mind: Mind) -> Move:
     if mind.style == Style.BY_PRICES:
         return move_by_prices(game, rules, mind)
+    if mind.style >= Style.COIN_FLIP:
+        return economy_move(game, rules, mind)
     if mind.style == Style.RANDOM:
         return random_move(game, rules)
     if mind.style == Style.FRIEDMAN:

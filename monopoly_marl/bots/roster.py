@@ -25,6 +25,7 @@ STAYS_FOR = 1.0  # in jail, when rivals' rent rolls are over this many times the
 class Bot:
     style: Style
     source: Source | Callable[[], Source] | None = None  # of its price list; or what reads that
+    threshold: float | None = None
 
     def read_source(self) -> Source | None:
         return self.source() if callable(self.source) else self.source
@@ -36,7 +37,7 @@ class Bot:
             minds = minds_of(source.genes()[None], rules)
         else:
             minds = Mind.array(1) if source is None else _mind_by_rates(source, rules)
-        minds["style"] = self.style
+        minds["style"], minds["threshold"] = self.style, self.threshold or 0
         return minds
 
 
@@ -48,6 +49,10 @@ BOTS = {
     "friedman": Bot(Style.FRIEDMAN),
     "valuation": Bot(Style.BY_PRICES, shipped_rates),
     "evolved": Bot(Style.BY_PRICES, shipped_genome),
+    # The paper gives a threshold for the first of these only.
+    "coin_flip": Bot(Style.COIN_FLIP, threshold=0.5),
+    "cash_share": Bot(Style.CASH_SHARE, threshold=0.5),
+    "cash_floor": Bot(Style.CASH_FLOOR, threshold=500),
 }
 
 

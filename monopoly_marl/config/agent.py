@@ -7,7 +7,7 @@ from monopoly_marl.config.plugins import Plugin
 from monopoly_marl.config.validation import Real, schema, validate
 
 AlgorithmName = Literal["ppo", "dqn"]
-ObservationName = Literal["full", "compact"]
+ObservationName = Literal["full", "compact", "appraised"]
 ActionSetName = Literal["full", "paper"]
 
 

@@ -15,6 +15,7 @@ def charge(game: GameState, debtor: int, creditor: int, amount: int) -> None:
     game.debt = amount
     game.debtor = debtor
     game.creditor = creditor
+    game.rebuffed = 0
 
 
 @kernel

@@ -89,6 +89,8 @@ def apply_move(game: GameState, rules: Rules, move: Move) -> None:
         return
     if in_visit(game):
         _note_in_visit(game, move)
+    if move.verb != Verb.OFFER:
+        game.rebuffed = 0
     match move.verb:
         case Verb.BUY:
             buy(game, rules, game.actor, game.deed, rules.price[game.deed])
@@ -133,6 +135,7 @@ def _pass(game: GameState, rules: Rules) -> None:
         case Phase.BID | Phase.HOUSE_BID:
             place_bid(game, rules, 0)
         case Phase.ANSWER:
+            game.rebuffed |= only(game.actor)
             drop_offer(game, game.actor)
         case Phase.RECEIVE:
             leave_mortgaged(game, rules)

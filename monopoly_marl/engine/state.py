@@ -113,6 +113,7 @@ class GameState(Record):
     offers: Annotated[list[Offer], MAX_SEATS]
     holders: int
     answering: int  # the holders whose answers are now due
+    rebuffed: int  # the seats that have rejected an offer since the last debt or other move
     offers_made: Annotated[Array, MAX_SEATS]  # this turn
     received: int  # mortgaged deeds whose new owners must redeem them or pay interest
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from monopoly_marl.bots.play import THE_END
 from monopoly_marl.config.plugins import checked_output
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.moves import Move
@@ -58,6 +59,7 @@ class BatchedEnv:
         self.legal = np.zeros((size, WORDS), np.int64)  # the actor's mask, packed
         # For the rows listed here, the moves that the kernel could not make again by itself.
         self.journals: dict[int, list[Move]] = {}
+        self.until = THE_END  # games pause before the throw of this turn: see `turn_after`
         self._meet_players()
         self._remits = Remit.array(size, seats)
         # For the reward: the seats that have decided, what each saw then, and what it did.
@@ -101,10 +103,19 @@ class BatchedEnv:
     def is_over(self, rows: Array) -> Array:
         return self.games["phase"][rows] == Phase.OVER
 
+    def awaits_decision(self, rows: Array) -> Array:
+        """Whether a game is neither over nor paused."""
+        return self.games["phase"][rows] < Phase.THROW
+
+    def resume(self, rows: Array, until: int) -> None:
+        """Let paused games go on, to a later pause."""
+        self.until = until
+        self._play_on(rows)
+
     def observe(self, rows: Array, interface: Interface, seats: Array | None = None) -> Array:
         """What each row's actor sees, or its seat in `seats`."""
         seats = self.games["actor"][rows] if seats is None else seats
-        return interface.observe(self.games, self.rules.record, rows, seats)
+        return interface.observe(self.games, self.rules, rows, seats)
 
     def uniforms(self, rows: Array, count: int) -> Array:
         """float64[N, count] in (0, 1), from each actor's own stream, to sample its action with."""
@@ -135,11 +146,18 @@ class BatchedEnv:
         rules, scripted = self.rules.record, self._scripted
         while len(rows):
             stepping.play_on(
-                self.games, rules, self._minds, self.seating, self._remits, self.legal, rows
+                self.games,
+                rules,
+                self._minds,
+                self.seating,
+                self._remits,
+                self.legal,
+                rows,
+                self.until,
             )
             if not scripted:
                 return
-            rows = rows[np.isin(self.deciders(rows), list(scripted)) & ~self.is_over(rows)]
+            rows = rows[np.isin(self.deciders(rows), list(scripted)) & self.awaits_decision(rows)]
             for row, place in zip(rows, self.deciders(rows), strict=True):
                 move = scripted[place].move(self.games[row], self.rules)
                 if row in self.journals:

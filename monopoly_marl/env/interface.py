@@ -1,22 +1,28 @@
 """How an agent meets the game: what it sees, which ids it has, and what is decided for it."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 
+from monopoly_marl.bots.roster import BOTS
 from monopoly_marl.config.agent import InterfaceConfig, read_hybrid
 from monopoly_marl.config.options import Choice
 from monopoly_marl.config.plugins import build_plugin, checked_output
 from monopoly_marl.config.validation import validate
 from monopoly_marl.engine.layout import Array
-from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.actions import ACTION_SETS
+from monopoly_marl.env.appraisal import Appraised, write_appraised_batch
 from monopoly_marl.env.hybrid import Remit
-from monopoly_marl.env.observations import LAYOUTS, SIZES, WRITERS
+from monopoly_marl.env.observations import Compact, Full, write_compact_batch, write_full_batch
 from monopoly_marl.env.view import View, write_views
 from monopoly_marl.errors import InputError, unknown
+
+LAYOUTS = {"full": Full.dtype, "compact": Compact.dtype, "appraised": Appraised.dtype}
+SIZES = {name: layout.itemsize // 4 for name, layout in LAYOUTS.items()}
 
 
 class Features(ABC):
@@ -29,13 +35,27 @@ class Features(ABC):
         """An array of shape [N, size], from N views (see `View`)."""
 
 
-def observe(name: str, games: Array, rules: Rules, rows: Array, seats: Array) -> Array:
+def observe(name: str, games: Array, rules: Ruleset, rows: Array, seats: Array) -> Array:
     """float32[N, F]: the observation of that name, of game `rows[n]` as `seats[n]` sees it."""
     if name not in SIZES:
         raise unknown("observation", name, SIZES)
     observations = np.zeros((len(rows), SIZES[name]), np.float32)
-    WRITERS[name](games, rules, rows, seats, observations.view(LAYOUTS[name])[:, 0])
+    out = observations.view(LAYOUTS[name])[:, 0]
+    if name == "compact":
+        write_compact_batch(games, rows, seats, out)
+    elif name == "full":
+        write_full_batch(games, rules.record, rows, seats, out)
+    else:
+        write_appraised_batch(games, rules.record, _appraiser(rules)[0], rows, seats, out)
     return observations
+
+
+@functools.lru_cache(maxsize=16)
+def _appraiser(rules: Ruleset) -> Array:
+    """Threads can share it, since the kernel that writes in it holds Python's lock."""
+    minds = BOTS["valuation"].mind(rules)
+    minds["habits"]["tries"] = 0
+    return minds
 
 
 class Interface:
@@ -72,12 +92,12 @@ class Interface:
         helped = {"hybrid": read_hybrid(hybrid), "mask_undo": mask_undo}
         return cls(validate(InterfaceConfig, chosen | helped))
 
-    def observe(self, games: Array, rules: Rules, rows: Array, seats: Array) -> Array:
+    def observe(self, games: Array, rules: Ruleset, rows: Array, seats: Array) -> Array:
         """The observations, and after them any extra features."""
         observations = observe(self.config.observation, games, rules, rows, seats)
         if self.features is None:
             return observations
         views = View.array(len(rows))
-        write_views(games, rules, rows, seats, views)
+        write_views(games, rules.record, rows, seats, views)
         extra = checked_output(self.features, self.features(views), (len(rows), self.features.size))
         return np.concatenate([observations, extra], axis=1)

@@ -83,10 +83,6 @@ class Full(Record, scalar=np.float32):
     clock: float  # rounds played, over the cap
 
 
-LAYOUTS = {"full": Full.dtype, "compact": Compact.dtype}
-SIZES = {name: layout.itemsize // 4 for name, layout in LAYOUTS.items()}
-
-
 @kernel
 def place_of(game: GameState, observer: int, seat: int) -> int:
     return seat - observer if seat >= observer else seat - observer + game.seats
@@ -194,7 +190,7 @@ def _add_offer(
 
 
 @kernel
-def write_compact_batch(games: Array, _: Rules, rows: Array, seats: Array, out: Array) -> None:
+def write_compact_batch(games: Array, rows: Array, seats: Array, out: Array) -> None:
     for index in range(len(rows)):
         write_compact(games[rows[index]], seats[index], out[index])
 
@@ -203,6 +199,3 @@ def write_compact_batch(games: Array, _: Rules, rows: Array, seats: Array, out: 
 def write_full_batch(games: Array, rules: Rules, rows: Array, seats: Array, out: Array) -> None:
     for index in range(len(rows)):
         write_full(games[rows[index]], rules, seats[index], out[index])
-
-
-WRITERS = {"full": write_full_batch, "compact": write_compact_batch}

@@ -1,9 +1,9 @@
 """The kernels behind `BatchedEnv`. Each works on the games listed in `rows`."""
 
-from monopoly_marl.bots.play import THE_END, play_bots
+from monopoly_marl.bots.play import play_bots
 from monopoly_marl.engine.bits import each, only
 from monopoly_marl.engine.chance import whim
-from monopoly_marl.engine.jit import kernel
+from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.moves import PASS, Move
 from monopoly_marl.engine.referee import play, start
@@ -49,7 +49,7 @@ def unasked_move(game: GameState, rules: Rules, remit: Remit, legal: Array) -> t
     return False, PASS
 
 
-@kernel
+@large_kernel
 def play_on(
     games: Array,
     rules: Rules,
@@ -58,13 +58,14 @@ def play_on(
     remits: Array,
     legal: Array,
     rows: Array,
+    until: int,
 ) -> None:
-    """Play each game until it ends, an agent has a real choice, or a scripted player decides."""
+    """Play each game until it ends or pauses, an agent has a real choice, or a script decides."""
     for row in rows:
         game = games[row]
         while True:
-            play_bots(game, rules, minds, seating[row], THE_END)
-            if game.phase == Phase.OVER or remits[row, game.actor].scripted:
+            play_bots(game, rules, minds, seating[row], until)
+            if game.phase >= Phase.THROW or remits[row, game.actor].scripted:
                 for word in range(WORDS):
                     legal[row, word] = 0
                 break

@@ -182,7 +182,7 @@ class Game:
         if transcript.state.seats > SEATS:
             raise InputError(f"observations are for tables of up to {SEATS} seats")
         rows, seats = np.zeros(1, np.int64), np.array([self._index(seat)])
-        return observe(observation, transcript.games, transcript.rules.record, rows, seats)[0]
+        return observe(observation, transcript.games, transcript.rules, rows, seats)[0]
 
     def clone(self) -> Self:
         """An independent copy, with the same dice and cards to come."""

@@ -10,7 +10,8 @@ from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import schema
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.action_names import action_name
-from monopoly_marl.env.observations import LAYOUTS, MONEY
+from monopoly_marl.env.interface import LAYOUTS
+from monopoly_marl.env.observations import MONEY
 from monopoly_marl.models.policy import Policy
 
 VERSION = 1
@@ -38,7 +39,7 @@ class Description:
 
 def is_whole(interface: InterfaceConfig) -> bool:
     """The rules need all that `full` shows, and an id for each of their moves."""
-    return interface.observation == interface.actions == "full"
+    return interface.observation != "compact" and interface.actions == "full"
 
 
 def callers_interface(interface: InterfaceConfig) -> InterfaceConfig:

@@ -14,7 +14,8 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Rules
 from monopoly_marl.engine.state import Phase
 from monopoly_marl.env.actions import ACTIONS, ALL_CASH, BIDS, OTHER_IDS, SKIP, Kind
-from monopoly_marl.env.observations import LAYOUTS, MONEY, SIZES
+from monopoly_marl.env.interface import LAYOUTS, SIZES
+from monopoly_marl.env.observations import MONEY
 
 # An observation whose every number is its own place.
 _AT = np.arange(SIZES["full"], dtype=np.float32).view(LAYOUTS["full"])[0]
