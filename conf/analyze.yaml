@@ -6,7 +6,9 @@ defaults:
 study: squares        # squares: the share of rolls that end on each square, exact and counted
                       # valuation: rent rolls, fitted rates, the sets' values, and a fair deal
                       # position: each player's chances in a game record, and each deed's worth
-games: 20000          # for each figure that is simulated
+                      # policy: what a player buys, pays, builds and trades
+                      # robustness: its win rate among other opponents and under other rules
+games: null           # for each figure; null: 400 for policy, 1,000 for robustness, else 20,000
 seed: 0
 out: runs/analyze
 
@@ -19,4 +21,25 @@ steps: 40             # of adjusting the fitted rates by play, each of games / 2
 
 # position
 file: null            # the record. It is played under its own rules
-players: [valuation]  # who plays it out: one bot or genome file for all seats, or one for each
+players: null         # who plays it out: a bot or genome file, or one for each seat; null: valuation
+
+# policy and robustness
+policy: champion      # anything that `evaluate` seats
+opponents: [valuation, evolved]   # as many as the other seats sit one each; otherwise each seat draws
+scenarios:            # of robustness. Each changes the opponents, some keys of the rules, or both
+  - {name: as given}
+  - {name: against the fixed-policy bots, opponents: [fp_a, fp_b, fp_c]}
+  - {name: against valuation, opponents: [valuation]}
+  - {name: against evolved, opponents: [evolved]}
+  - {name: against bots that never trade, opponents: [friedman]}
+  - {name: against random play, opponents: [random]}
+  - {name: two players, rules: {seats: 2}}
+  - {name: three players, rules: {seats: 3}}
+  - {name: half the starting cash, rules: {starting_cash: 750}}
+  - {name: twice the starting cash, rules: {starting_cash: 3000}}
+  - {name: two deeds dealt to each, rules: {dealt_deeds: 2}}
+  - {name: all deeds dealt, rules: {dealt_deeds: 14}}
+  - {name: a pot on Free Parking, rules: {parking_pot: true}}
+  - {name: no auctions, rules: {auctions: false}}
+  - {name: twice the salary, rules: {salary: 400}}
+  - {name: no limit on buildings, rules: {houses: 88, hotels: 22}}

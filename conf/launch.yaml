@@ -3,8 +3,8 @@ defaults:
   - cluster: slurm
   - _self_
 
-command: null         # train | sweep | benchmark | evolve | evaluate | analyze; null: sweep if
-                      # sweep= is given, else train
+command: null         # train | sweep | benchmark | evolve | simulate | evaluate | analyze;
+                      # null: sweep if sweep= is given, simulate if vary= is, and else train
 submit: true          # false: only write the files
 check: false          # true: a short job instead, which reports each node's devices and an update
 fetch: false          # true: bring home the results of the job that out= launched

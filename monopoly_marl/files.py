@@ -68,15 +68,19 @@ def user_path(text: str | Path) -> Path:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping in a YAML file."""
-    return _parse_yaml(_read_text(path), str(path))
+    return _parse_yaml(_decode(_read_bytes(path), str(path)), str(path))
 
 
 def read_typed(path: Path) -> dict[str, Any]:
     """The mapping in a record or a board, where keys may be in any case and money as "$1,500"."""
-    text = unicodedata.normalize("NFKC", _read_text(path))
+    return parse_typed(_read_bytes(path), str(path))
+
+
+def parse_typed(data: bytes, source: str) -> dict[str, Any]:
+    text = unicodedata.normalize("NFKC", _decode(data, source))
     # Between braces, YAML would take the comma for the end of the value.
     text = _THOUSANDS.sub(lambda amount: amount[0].replace(",", ""), text)
-    return tidy_keys(_parse_yaml(text, str(path), _TypedLoader), str(path))
+    return tidy_keys(_parse_yaml(text, source, _TypedLoader), source)
 
 
 def tidy_keys(content: Any, source: str) -> Any:
@@ -94,22 +98,25 @@ def tidy_keys(content: Any, source: str) -> Any:
     return tidy
 
 
-def _read_text(path: Path) -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark."""
+def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except ValueError as error:
         raise InputError(f"cannot read {str(path)!r}: {error}") from None
+
+
+def _decode(data: bytes, source: str) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark."""
     if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
+        raise InputError(f"{source} is larger than the limit of {MAX_BYTES >> 20} MiB")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return data.decode("utf-16" if wide else "utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text (byte {error.start})") from None
+        raise InputError(f"{source} is not UTF-8 text (byte {error.start})") from None
 
 
 def _parse_yaml(text: str, source: str, loader: Any = _StrictLoader) -> dict[str, Any]:

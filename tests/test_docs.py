@@ -12,13 +12,15 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 QUICKLY = {
     "train": [*TINY, "samples=256", "resources=debug", "wandb.mode=disabled"],
-    "evaluate": ["games=4", "rules.max_rounds=5"],
-    "analyze": ["rolls=1000", "games=200", "steps=1"],
+    "evaluate": ["games=8", "rules.max_rounds=5"],
+    "analyze": ["rolls=1000", "games=200", "steps=1", "rules.max_rounds=5"],
+    "simulate": ["games=2", "rules.max_rounds=5"],
     "export": ["positions=100"],
     "launch": ["submit=false"],
     # These take minutes, and are run in their own tests.
     "benchmark": ["--show-config"],
     "evolve": ["--show-config"],
+    "serve": ["--show-config"],
     "sweep": ["--show-config"],
 }
 

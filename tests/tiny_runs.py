@@ -8,6 +8,11 @@ TINY = (
     "evaluation.times=2", "evaluation.games=8", "evaluation.final_games=8", "log_seconds=0",
 )  # fmt: skip
 
+LEAGUE = (
+    "opponents=league", "evaluation.ladder_games=16", "opponents.league.pool=4",
+    "opponents.league.snapshot_samples=512", "opponents.league.exploiter_samples=300",
+)  # fmt: skip
+
 PLUGINS = """
 import torch
 from monopoly_marl import Features, Reward

@@ -1,6 +1,8 @@
 """Players by name: bots, Python bots, policies and exported files. Only the last two load torch."""
 
+import hashlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -12,7 +14,9 @@ from monopoly_marl.env.players import BOT_NAMES, Player, Scripted, is_bot_name, 
 from monopoly_marl.errors import InputError, unknown
 from monopoly_marl.files import user_path
 from monopoly_marl.game.python_bots import PythonBot
-from monopoly_marl.storage.folders import is_remote
+from monopoly_marl.models.shipped import CHAMPION, POLICY_FILES, policy_address
+from monopoly_marl.storage.folders import is_remote, open_folder
+from monopoly_marl.valuation.price_files import SUFFIXES
 
 if TYPE_CHECKING:
     from monopoly_marl.models.agent import Agent
@@ -21,7 +25,11 @@ Entrant: TypeAlias = "Bot | Scripted | Agent"
 
 
 def is_policy_name(name: str) -> bool:
-    return not is_bot_name(name) and (is_remote(name) or user_path(name).exists())
+    return not is_bot_name(name) and (is_remote(name) or _path(name).exists())
+
+
+def _path(name: str) -> Path:
+    return user_path(policy_address(name))
 
 
 def check_names(names: Sequence[str]) -> None:
@@ -31,13 +39,25 @@ def check_names(names: Sequence[str]) -> None:
             _load(name)
 
 
+def fingerprint(name: str) -> str:
+    """A digest of a player's files, wherever they are; or its name, if it has none."""
+    if not is_policy_name(name) and not name.lower().endswith(SUFFIXES):
+        return name
+    stored, digest = open_folder(policy_address(name)), hashlib.sha256()
+    if stored.path.is_file():
+        digest.update(stored.path.read_bytes())
+    for part in POLICY_FILES:
+        digest.update(stored.read(f"policy/{part}") or stored.read(part) or b"")
+    return digest.hexdigest()
+
+
 def load_entrants(names: Sequence[str]) -> list[Entrant]:
     loaded = {name: _load(name) for name in dict.fromkeys(names)}
     return [loaded[name] for name in names]
 
 
 def _load(name: str) -> Entrant:
-    if is_policy_name(name) and user_path(name).is_file():
+    if is_policy_name(name) and _path(name).is_file():
         from monopoly_marl.models.export.seated import ExportedAgent
 
         return ExportedAgent.read(user_path(name))
@@ -51,7 +71,7 @@ def _load(name: str) -> Entrant:
         raise InputError(f"the policy {name} doesn't exist")
     if "." in name or ":" in name:
         return PythonBot(name)
-    raise unknown("bot", name, BOT_NAMES)
+    raise unknown("bot", name, (*BOT_NAMES, CHAMPION))
 
 
 def as_players(entrants: Sequence[Entrant]) -> list[Player]:

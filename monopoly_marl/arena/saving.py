@@ -4,8 +4,10 @@ The kernel keeps no log. Bots, hybrid rules and chance all repeat themselves fro
 game is rebuilt from that and the journal of the other moves.
 """
 
+import contextlib
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +27,13 @@ from monopoly_marl.game.transcript import Transcript
 
 
 def rebuild(
-    rules: Ruleset, seed: int, seated: Sequence[Player], journal: Sequence[Move]
+    rules: Ruleset,
+    seed: int,
+    seated: Sequence[Player],
+    journal: Sequence[Move],
+    make: Callable[[Transcript, Move], None] = Transcript.make,
 ) -> Transcript:
+    """Every move goes through `make`, which can so watch the game."""
     transcript = Transcript.begin(rules, Position(players=(None,) * len(seated)), seed)
     game, chosen, legal = transcript.state, iter(journal), np.zeros(WORDS, np.int64)
     minds = minds_for(seated, rules)
@@ -37,11 +44,23 @@ def rebuild(
             unasked, move = True, bot_move(game, rules.record, minds[game.actor])
         elif isinstance(player, Interface):
             unasked, move = unasked_move(game, rules.record, player.remit, legal)
-        transcript.make(move if unasked else next(chosen))
+        make(transcript, move if unasked else next(chosen))
         transcript.settle_all()
     return transcript
 
 
 def save_game(transcript: Transcript, names: Sequence[str], path: Path) -> None:
-    seats = (f"Seat {seat}: {json.dumps(name)}" for seat, name in enumerate(names, start=1))
-    write_record(transcript, path, comment="\n".join(seats))
+    write_record(transcript, path, comment=seating_comment(names))
+
+
+def seating_comment(names: Sequence[str]) -> str:
+    return "\n".join(f"Seat {seat}: {json.dumps(name)}" for seat, name in enumerate(names, start=1))
+
+
+def read_seating(record: bytes) -> dict[int, str]:
+    """The names that `seating_comment` left at the top of a record, by seat from 0."""
+    names = {}
+    for seat, name in re.findall(rb'^# Seat (\d\d?): (".*")', record[:8192], re.MULTILINE):
+        with contextlib.suppress(ValueError):
+            names[int(seat) - 1] = json.loads(name)
+    return names

@@ -4,9 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
+from monopoly_marl.arena.players import check_names
 from monopoly_marl.arena.tables import load_bots
 from monopoly_marl.cli.results import progress_bar, results_folder
 from monopoly_marl.config.analyze import AnalyzeConfig
@@ -15,6 +16,14 @@ from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.files import write_json
 from monopoly_marl.game.records import read_record
+from monopoly_marl.studies.conduct.report import conduct_sheets, plot_conduct
+from monopoly_marl.studies.conduct.study import study_conduct
+from monopoly_marl.studies.robustness import (
+    plot_robustness,
+    robustness_sheet,
+    settings_of,
+    study_robustness,
+)
 from monopoly_marl.studies.squares import plot_squares, squares_table, study_squares
 from monopoly_marl.studies.valuation.position import plot_chances, position_sheets, study_position
 from monopoly_marl.studies.valuation.report import plot_valuation, valuation_sheets
@@ -22,6 +31,7 @@ from monopoly_marl.studies.valuation.study import OTHER_STEPS, study_valuation
 from monopoly_marl.valuation.price_files import write_price_file
 
 Findings = tuple[dict[str, Any], list[RenderableType]]  # for result.json, and for the terminal
+_PLAYS_OUT = ["valuation"]
 
 
 def load(sources: Sources) -> AnalyzeConfig:
@@ -31,15 +41,18 @@ def load(sources: Sources) -> AnalyzeConfig:
 def check(config: AnalyzeConfig) -> None:
     Ruleset(config.rules)
     if config.file is not None:
-        load_bots(config.players, "players")
+        load_bots(config.players or _PLAYS_OUT, "players")
         read_record(config.file)
+    if config.study in ("policy", "robustness"):
+        check_names([config.policy, *config.opponents])
+    if config.study == "robustness":
+        settings_of(config)
 
 
 def run(config: AnalyzeConfig) -> int:
     check(config)
-    study = {"squares": _squares, "valuation": _valuation, "position": _position}[config.study]
     with results_folder(config.out) as out:
-        result, shown = study(config, out.path)
+        result, shown = _STUDIES[config.study](config, out.path)
         write_json(out.path / "result.json", result | {"config": plain(config)})
     console = Console(highlight=False, markup=False)
     console.print(*shown)
@@ -59,8 +72,9 @@ def _squares(config: AnalyzeConfig, out: Path) -> Findings:
 def _valuation(config: AnalyzeConfig, out: Path) -> Findings:
     rules = Ruleset(config.rules)
     with progress_bar("Fitting", config.steps + OTHER_STEPS) as show:
-        rates, found = study_valuation(rules, config.games, config.steps, config.seed, show)
-    keys = f"rules={config.rules.name} games={config.games} steps={config.steps} seed={config.seed}"
+        rates, found = study_valuation(rules, config.game_count, config.steps, config.seed, show)
+    keys = f"rules={config.rules.name} games={config.game_count} "
+    keys += f"steps={config.steps} seed={config.seed}"
     write_price_file(rates, out / "rates.yaml", f"From analyze study=valuation {keys}")
     plot_valuation(found, out / "valuation.png")
     sheets = valuation_sheets(found, with_paper=config.rules.board == "us")
@@ -68,8 +82,34 @@ def _valuation(config: AnalyzeConfig, out: Path) -> Findings:
 
 
 def _position(config: AnalyzeConfig, out: Path) -> Findings:
-    transcript = read_record(str(config.file))
-    with progress_bar("Playing on", config.games) as show:
-        found = study_position(transcript, config.players, config.games, config.seed, show)
+    transcript, players = read_record(str(config.file)), config.players or _PLAYS_OUT
+    with progress_bar("Playing on", config.game_count) as show:
+        found = study_position(transcript, players, config.game_count, config.seed, show)
     plot_chances(found, out / "chances.png")
     return found, [sheet.for_terminal() for sheet in position_sheets(found)]
+
+
+def _policy(config: AnalyzeConfig, out: Path) -> Findings:
+    with progress_bar("Watching", config.game_count) as show:
+        found = study_conduct(config, out / "games", show)
+    plot_conduct(found, out / "policy.png")
+    flags = [Text(f"Flag: {flag}", "bold") for flag in found["flags"]] or [
+        Text("Nothing is flagged.")
+    ]
+    return found, [Group(*(sheet.for_terminal() for sheet in conduct_sheets(found)), *flags)]
+
+
+def _robustness(config: AnalyzeConfig, out: Path) -> Findings:
+    with progress_bar("Playing", config.game_count * len(config.scenarios)) as show:
+        found = study_robustness(config, show)
+    plot_robustness(found, out / "robustness.png")
+    return found, [robustness_sheet(found).for_terminal()]
+
+
+_STUDIES = {
+    "squares": _squares,
+    "valuation": _valuation,
+    "position": _position,
+    "policy": _policy,
+    "robustness": _robustness,
+}

@@ -21,7 +21,8 @@ from monopoly_marl.storage.folders import is_remote
 def load(sources: Sources) -> LaunchConfig:
     own, rest = sources.split("launch")
     tree = own.compose("launch")
-    tree["command"] = tree["command"] or ("sweep" if rest.has("sweep") else "train")
+    implied = "sweep" if rest.has("sweep") else "simulate" if rest.has("vary") else "train"
+    tree["command"] = tree["command"] or implied
     if is_remote(tree["out"] or ""):  # as the same config would mean it without `launch`
         tree |= {"results": tree["results"] or tree["out"], "out": None}
     tree |= {"keys": {}, "options": sources.folder and str(sources.folder)}

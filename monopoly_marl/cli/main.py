@@ -18,12 +18,14 @@ COMMANDS = {
     "benchmark": "Train learners at equal compute, compare them, and write a report. It resumes.",
     "sweep": "Search over any keys of train, and try the best on new seeds. It resumes.",
     "evolve": "Breed a bot's prices by a genetic algorithm. It resumes.",
+    "simulate": "Sweep rules and players, and report game length and inequality. It resumes.",
+    "serve": "Open a web page to play, watch games, read runs, and run economy studies.",
     "launch": "Run train, sweep or another command on Slurm, Kubernetes or a Ray cluster.",
     "check": "Report each node's devices, and time one real update of a train config.",
     "node": "Be the head or a worker of a Ray cluster, until stopped.",
     "export": "Write a policy as TorchScript, torch.export or ONNX, and check the file.",
     "replay": "Play a game record, tell it in words, and give the position that it ends in.",
-    "analyze": "Study the game: where rolls end, what sets are worth, who is ahead in a position.",
+    "analyze": "Study the game (squares, valuation, position) or a player (policy, robustness).",
 }
 
 

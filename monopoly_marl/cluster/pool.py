@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any, TypeVar
 
 from monopoly_marl.cluster.gpus import check_cluster_gpus, check_local_gpus
@@ -43,7 +44,7 @@ def open_pool(resources: ResourcesConfig, parallel: int | None, most: int) -> It
 
 
 def run_all(
-    work: Sequence[Callable[[], T]], resources: ResourcesConfig, width: int
+    work: Iterable[Callable[[], T]], resources: ResourcesConfig, width: int
 ) -> Iterator[tuple[int, T]]:
     """Each piece's place and result, as it ends. Ray runs one again if its node is lost."""
     import ray
@@ -51,13 +52,14 @@ def run_all(
 
     bundle, surroundings = bundle_of(resources), Surroundings.here()
     task = ray.remote(num_cpus=bundle["CPU"], num_gpus=bundle["GPU"])(_do)
-    waiting = list(enumerate(work))[::-1]
+    waiting = enumerate(work)
     running: dict[Any, int] = {}
     try:
-        while waiting or running:
-            while waiting and len(running) < width:
-                place, piece = waiting.pop()
+        while True:
+            for place, piece in islice(waiting, width - len(running)):
                 running[task.remote(piece, surroundings, int(bundle["CPU"]))] = place
+            if not running:
+                return
             for ended in ray.wait(list(running), timeout=1)[0]:
                 yield running.pop(ended), ray.get(ended)
     except RayTaskError as error:

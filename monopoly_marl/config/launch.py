@@ -121,7 +121,7 @@ ClusterConfig = Annotated[
 @schema
 class LaunchConfig:
     cluster: ClusterConfig
-    command: Literal["train", "sweep", "benchmark", "evolve", "evaluate", "analyze"]
+    command: Literal["train", "sweep", "benchmark", "evolve", "simulate", "evaluate", "analyze"]
     submit: bool
     check: bool
     fetch: bool

@@ -16,7 +16,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package. A checkout keeps it beside the package.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
-_WHOLE = ("space", "provider", "head", "worker")
+_WHOLE = ("space", "provider", "head", "worker", "vary")
 
 Choice = str | Path | Mapping[str, Any]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.legality import verb_refusal
-from monopoly_marl.engine.moves import Verb
+from monopoly_marl.engine.moves import Move, Verb
 from monopoly_marl.engine.refusals import Refusal
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.engine.state import GameState
@@ -21,15 +21,17 @@ _EVERYTHING = Remit.array(1)
 _EVERYTHING["full_actions"] = True
 
 
+def simple_moves(game: GameState, rules: Ruleset) -> list[Move]:
+    """Those that aren't offers."""
+    legal = np.zeros(WORDS, np.int64)
+    write_mask(game, rules.record, _EVERYTHING[0], legal)
+    return [move_of(game, rules.record, action) for action in _ids(legal) if not _IS_OFFER[action]]
+
+
 def list_moves(game: GameState, rules: Ruleset) -> list[str]:
     """Offers come last. Two ids may name one move, such as a bid of all one's cash: it is once."""
     legal = np.zeros(WORDS, np.int64)
-    write_mask(game, rules.record, _EVERYTHING[0], legal)
-    moves = [
-        write_move(rules.board, game.phase, move_of(game, rules.record, action))
-        for action in _ids(legal)
-        if not _IS_OFFER[action]
-    ]
+    moves = [write_move(rules.board, game.phase, move) for move in simple_moves(game, rules)]
     if verb_refusal(game, rules.record, Verb.OFFER) == Refusal.NONE:
         terms = _terms(rules)
         for seat in range(game.seats):

@@ -47,13 +47,27 @@ _PASSES = {
 
 
 def narrate(transcript: Transcript) -> Iterator[str]:
-    """One sentence for each thing that happened, by playing the steps again and watching."""
-    assert transcript.start is not None
-    rules, board = transcript.rules.record, transcript.rules.board
-    games = Transcript.begin(transcript.rules, transcript.start, transcript.state.seed).games
-    after = games[0]
-    yield f"Round {after.this_round}."
+    """One sentence for each thing that happened."""
+    narrator = Narrator(transcript)
+    yield narrator.opening
     for step in transcript.steps:
+        yield from narrator.tell(step)
+
+
+class Narrator:
+    """Plays a transcript's steps again, on a game of its own, and watches."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        assert transcript.start is not None
+        self.rules = transcript.rules
+        self.games = Transcript.begin(self.rules, transcript.start, transcript.state.seed).games
+        self.opening = f"Round {self.games[0].this_round}."
+
+    def tell(self, step: Step) -> list[str]:
+        return list(self._tell(step))
+
+    def _tell(self, step: Step) -> Iterator[str]:
+        rules, board, games, after = self.rules.record, self.rules.board, self.games, self.games[0]
         before = games.copy()[0]
         if isinstance(step.event, Move):
             apply_move(after, rules, step.event)

@@ -61,6 +61,10 @@ def describe_now(transcript: Transcript) -> dict[str, Any]:
 
 
 def write_record(transcript: Transcript, path: Path, comment: str = "") -> None:
+    write_whole(path, record_text(transcript, comment).encode())
+
+
+def record_text(transcript: Transcript, comment: str = "") -> str:
     record = describe_record(transcript)
     moves = {"moves": record.pop("moves")}
     text = "".join(f"# {line}\n" for line in comment.splitlines())
@@ -73,7 +77,7 @@ def write_record(transcript: Transcript, path: Path, comment: str = "") -> None:
             allow_unicode=True,
             width=999,
         )
-    write_whole(path, text.encode())
+    return text
 
 
 def _play(content: dict[str, Any], path: Path) -> Transcript:

@@ -15,12 +15,11 @@ from monopoly_marl.files import make_folder, write_json, write_whole
 from monopoly_marl.models.dqn_policy import DQNPolicy
 from monopoly_marl.models.policy import Policy
 from monopoly_marl.models.ppo_policy import PPOPolicy
+from monopoly_marl.models.shipped import DESCRIPTION, WEIGHTS, policy_address
 from monopoly_marl.models.tensor_files import check_version, read_tensors, write_tensors
 from monopoly_marl.storage.folders import open_folder
 
 VERSION = 1
-DESCRIPTION = "policy.json"
-WEIGHTS = "weights.safetensors"
 
 
 @schema
@@ -60,8 +59,8 @@ def copy_policy(source: Path, folder: Path) -> None:
 
 
 def load_policy(folder: str | Path) -> Policy:
-    """The policy in a folder, or in a run folder's policy/. Nothing is unpickled."""
-    stored = open_folder(folder)
+    """The policy in a folder, or in a run folder's policy/; or "champion". Nothing is unpickled."""
+    stored = open_folder(policy_address(folder))
     stored.pull(skip=("snapshots/", "league/", "wandb/", "checkpoint"))
     folder = stored.path
     if (folder / "policy" / DESCRIPTION).is_file():

@@ -39,7 +39,7 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], Any]:
     return tensors, json.loads(text)
 
 
-def check_version(content: Any, kind: str, newest: int, path: Path) -> None:
+def check_version(content: Any, kind: str, newest: int, path: Path | str) -> None:
     """Refuse a file's description unless it names our `kind` of file, in a version that we read."""
     if not isinstance(content, dict) or content.get("format") != f"monopoly-marl {kind}":
         raise InputError(f"{path} doesn't describe a monopoly-marl {kind}")

@@ -75,7 +75,7 @@ class Lease:
         with contextlib.suppress(ValueError, LookupError, TypeError):
             holder = json.loads(first or b"")
             if holder["machine"] == self._holder["machine"]:
-                return _is_running(holder["pid"], holder["born"])
+                return is_running(holder["pid"], holder["born"])
         deadline = time.monotonic() + SILENCE_SECONDS
         while (now := self.folder.read(name)) is not None and time.monotonic() < deadline:
             if now != first:
@@ -119,7 +119,7 @@ def _machine() -> str:
         return socket.gethostname()
 
 
-def _is_running(pid: int, born: float) -> bool:
+def is_running(pid: int, born: float) -> bool:
     try:
         process = psutil.Process(pid)
         return abs(process.create_time() - born) < 2 and process.status() != psutil.STATUS_ZOMBIE

@@ -17,7 +17,6 @@ from rich.text import Text
 from monopoly_marl.config.train import WandbConfig
 from monopoly_marl.files import write_whole
 from monopoly_marl.storage.folders import Folder
-from monopoly_marl.training.tracking import open_wandb
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 
@@ -65,12 +64,24 @@ def span(low: float, high: float) -> str:
     return f"{floor(1000 * low) / 10} to {ceil(1000 * high) / 10}"
 
 
+def csv_bytes(rows: Sequence[Mapping[str, object]]) -> bytes:
+    text, columns = io.StringIO(), _columns(rows)
+    cells: list[Sequence[object]] = [
+        columns,
+        *([row.get(column) for column in columns] for row in rows),
+    ]
+    csv.writer(text).writerows(map(_inert, row) for row in cells)
+    return text.getvalue().encode()
+
+
 def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, _columns(rows))
-    writer.writeheader()
-    writer.writerows(rows)
-    write_whole(path, text.getvalue().encode())
+    write_whole(path, csv_bytes(rows))
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that begins as a formula does."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
 
 
 def log_tables(
@@ -81,6 +92,8 @@ def log_tables(
     rows: Sequence[Mapping[str, object]],
 ) -> None:
     """As a W&B run of its own, in the group of the runs that it sums up."""
+    from monopoly_marl.training.tracking import open_wandb
+
     name = Path(out.below("")).name
     settings = replace(settings, group=settings.group or name, run_name=f"{name} results")
     with open_wandb(settings, out, config) as run:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 from lab import COMMAND, WITH_RUN, hosts, still_running, wait_until
-from tiny_runs import TINY, metrics
+from tiny_runs import LEAGUE, TINY, metrics
 
 from monopoly_marl import load_policy
 from monopoly_marl.training.checkpoint import read_checkpoint
@@ -46,8 +46,10 @@ for kill in range(12):
     os.kill(child, 9)
     os.waitpid(child, 0)
     load_policy("run")
-    samples = read_checkpoint(checkpoint).progress.samples
-    print("kept", json.dumps([samples, partial.exists()]), flush=True)
+    saved = read_checkpoint(checkpoint)
+    for name in saved.league.pool:
+        load_policy(f"run/league/{name}")
+    print("kept", json.dumps([saved.progress.samples, partial.exists()]), flush=True)
 """
 
 # What a resumed run's actors and learner hold, after the runners' first batch.
@@ -72,13 +74,15 @@ def saved_samples():
     return read_checkpoint(CHECKPOINT).progress.samples
 
 
-def test_kill_9_never_costs_the_last_checkpoint(two):
-    said = two[0].run(sys.executable, "-c", KILLER, *ENDLESS, "wandb=disabled")
+@pytest.mark.parametrize("opponents", [(), LEAGUE], ids=["bots", "league"])
+def test_kill_9_never_costs_the_last_checkpoint(two, opponents):
+    said = two[0].run(sys.executable, "-c", KILLER, *ENDLESS, *opponents, "wandb=disabled")
     kept = [json.loads(line[5:]) for line in said.splitlines() if line.startswith("kept ")]
     samples, in_a_save = zip(*kept, strict=True)
     assert list(samples) == sorted(set(samples))
     assert len(samples) == 12
     assert any(in_a_save)
+    assert len(read_checkpoint(CHECKPOINT).league.pool) == 4 * bool(opponents)
 
 
 def test_a_full_disk_stops_the_run_and_costs_no_checkpoint(two):

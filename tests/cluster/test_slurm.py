@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,7 @@ SlurmdPidFile={0}/slurmd-%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
-MailProg=/bin/true
+MailProg={0}/mail
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
@@ -47,6 +48,8 @@ def nodes(monkeypatch):
         lab.chmod(0o755)
         (lab / "slurm.conf").write_text(SLURM_CONF.format(lab))
         monkeypatch.setenv("SLURM_CONF", str(lab / "slurm.conf"))
+        (lab / "mail").write_text(f'#!/bin/sh\necho "$@" >> {lab}/mailbox\n')
+        (lab / "mail").chmod(0o755)
         (lab / "key").write_bytes(os.urandom(128))
         files = {
             "key-file": "key",
@@ -145,3 +148,38 @@ def test_two_jobs_share_two_nodes_and_one_that_is_warned_goes_on_after_a_requeue
     Path("my_parts.py").write_text(PLUGINS)
     sys.path.append(str(Path.cwd()))
     assert load_policy(out / "run").network.layers[0].out_features == 16
+
+
+# From the server's own host, since it listens on loopback.
+REQUEST = """
+import httpx, json, sys
+body = json.loads(sys.argv[2])
+print(httpx.request("GET" if body is None else "POST", sys.argv[1], json=body, trust_env=False).text)
+"""
+
+
+def test_the_page_sends_a_study_through_ssh_and_mail_comes_when_it_ends(nodes, login):
+    first, far = nodes[0], Path.cwd() / "far away"
+    remote = "cluster.ssh=login", f"cluster.folder={far}", f"cluster.python={COMMAND[0]}"
+    server = first.start(*COMMAND, "serve", *remote, "cluster.cpus=3", "poll_seconds=2", log="log")
+    wait_until(lambda: "Open http" in Path("log").read_text(), "serve", server)
+
+    def ask(path, body=None):
+        url = f"http://127.0.0.1:8000/api/studies{path}"
+        return json.loads(first.run(sys.executable, "-c", REQUEST, url, json.dumps(body)))
+
+    def reaches(study, status):
+        time.sleep(1)
+        assert (now := ask(f"/{study}"))["status"] != "failed", now["message"]
+        return now["status"] == status and now
+
+    form = {"players": ["cash_floor"], "vary": {"salary": [0, 100]}, "place": "slurm"}
+    short = ask("", form | {"games": 50, "mail": "me@lab.example"})["id"]
+    endless = ask("", form | {"games": 10**7})["id"]
+    wait_until(lambda: reaches(endless, "running"), "the long study")
+    assert ask(f"/{endless}/cancel", {})["status"] == "cancelled"
+    assert len(wait_until(lambda: reaches(short, "done"), "the short study")["rows"]) == 2
+    wait_until(lambda: sorted(queue(first).values()) == ["CANCELLED", "COMPLETED"], "both ends")
+    mailbox = Path(os.environ["SLURM_CONF"]).with_name("mailbox")
+    assert re.search(f"study-{short} Ended.* me@lab.example", wait_until(mailbox.read_text))
+    assert [host.tries_outside() for host in nodes] == [0, 0]

@@ -14,7 +14,7 @@ from unittest import mock
 import pytest
 import torch
 from lab import COMMAND, NOWHERE, WITH_RUN, hosts, wait_until
-from tiny_runs import TINY, metrics, result
+from tiny_runs import LEAGUE, TINY, metrics, result
 
 from monopoly_marl import load_policy
 from monopoly_marl.engine.jit import CACHE
@@ -138,6 +138,13 @@ def test_evolution_on_the_cluster_breeds_what_one_machine_does(cluster, cli):
         assert Path("far", name).read_text() == Path("near", name).read_text()
 
 
+def test_a_simulation_on_the_cluster_gives_what_one_machine_does(cluster, cli):
+    words = "simulate", "players=[coin_flip,fp_a]", "vary={salary:[0,200]}", "games=1200"
+    cluster[0].run(*COMMAND, *words, *JOINED[-2:], "out=spread")
+    cli(*words, "out=alone")
+    assert result("spread")["points"] == result("alone")["points"]
+
+
 def test_a_job_goes_through_the_job_api_and_its_results_come_back(cluster):
     api = (
         "cluster=ray_job",
@@ -153,11 +160,10 @@ def test_a_job_goes_through_the_job_api_and_its_results_come_back(cluster):
     assert load_policy("job/run").algorithm == "ppo"
 
 
-def test_training_outlasts_an_actor_and_a_node_and_nothing_tries_to_leave(cluster):
+def test_a_league_outlasts_an_actor_and_a_node_and_nothing_tries_to_leave(cluster):
     head, small, large = cluster
-    run = head.start(
-        *COMMAND, "train", *JOINED, "algorithm.batch=768", "samples=1e9", "out=run", log="train.log"
-    )
+    words = *JOINED, *LEAGUE, "algorithm.batch=768", "samples=1e9", "out=run"
+    run = head.start(*COMMAND, "train", *words, log="train.log")
 
     def trains_with(runners):
         seen = len(metrics()) if Path("run/metrics.jsonl").exists() else 0
@@ -186,6 +192,9 @@ def test_training_outlasts_an_actor_and_a_node_and_nothing_tries_to_leave(cluste
         read_checkpoint(Path("run/checkpoint.safetensors")).progress.samples
         == metrics()[-1]["samples"]
     )
+
+    assert metrics()[-1]["league/pool"] == 4
+    assert "win_rate_against/snapshots" in {name for row in metrics() for name in row}
 
     assert [head.tries_outside(), small.tries_outside(), tried_before_the_cut] == [0, 0, 0]
     small.run("bash", "-c", f"echo > /dev/udp/{NOWHERE}/9", status=1)  # the count can rise

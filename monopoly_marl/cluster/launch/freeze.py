@@ -17,14 +17,16 @@ from monopoly_marl.config.launch import LaunchConfig
 from monopoly_marl.config.options import CONF, is_file_name
 from monopoly_marl.errors import InputError
 from monopoly_marl.files import user_path
+from monopoly_marl.models.shipped import POLICY_FILES, is_shipped
 from monopoly_marl.storage.folders import is_remote
 from monopoly_marl.valuation.price_files import SUFFIXES
 from monopoly_marl.version import FROZEN_AT, PACKAGE, current_commit
 
 # Keys whose values are players, policies or runs; and those whose text is only ever a label.
-_PLAYERS = ("bots", "opponents", "against", "players", "init_from", "runs", "field", "start_from")
+_PLAYERS = (
+    "bots", "opponents", "against", "players", "policy", "init_from", "runs", "field", "start_from",
+)  # fmt: skip
 _LABELS = ("name", "out", "options", "wandb", "board", "resources")
-_OF_A_POLICY = ("policy.json", "weights.safetensors")
 _OF_A_RUN = ("run.json", "config.yaml", "result.json", "metrics.jsonl")
 _JUNK = shutil.ignore_patterns("__pycache__", ".*")
 
@@ -61,11 +63,14 @@ class _Freezer:
         key = key.rpartition(".")[2]
         if key in _LABELS:
             return value
+        if key == "vary" and value:  # a board there is still a file's name
+            kinds = {name: "players" * name.startswith("player") for name in value}
+            return {name: self.frozen(each, kinds[name]) for name, each in value.items()}
         if isinstance(value, dict):
             return {name: self.frozen(each, str(name)) for name, each in value.items()}
         if isinstance(value, list):
             return [self.frozen(each, key) for each in value]
-        if not isinstance(value, str) or is_remote(value):
+        if not isinstance(value, str) or is_remote(value) or is_shipped(value):
             return value
         if _names_a_file(value, key):
             return self._input(user_path(value), key)
@@ -117,8 +122,8 @@ def _parts(path: Path, key: str) -> list[str]:
     if path.is_file():
         return [""]
     names = (
-        *_OF_A_POLICY,
-        *(f"policy/{name}" for name in _OF_A_POLICY),
+        *POLICY_FILES,
+        *(f"policy/{name}" for name in POLICY_FILES),
         *_OF_A_RUN * (key == "runs"),
     )
     return [name for name in names if (path / name).is_file()]

@@ -61,15 +61,20 @@ def record_job(launcher: Launcher[Any], job: str | None) -> None:
         write_json(launcher.folder / name, record)
 
 
-def fetch_results(folder: Path, of_check: bool) -> Path:
-    """Of the job last launched from a folder, as they are now."""
+def launched_from(folder: Path, of_check: bool = False) -> Launcher[Any]:
+    """The launcher of the job last launched from a folder."""
     is_check = of_check or not (folder / _RECORD).exists()
     try:
         record = json.loads((folder / ("check-" * is_check + _RECORD)).read_bytes())
         config, code = validate(LaunchConfig, record["config"]), record["code"]
     except (OSError, ValueError, LookupError, TypeError):
         raise InputError(f"no job was launched from {folder}; name its folder with out=") from None
-    launcher = _LAUNCHERS[config.cluster.name](config, folder, code)
+    return _LAUNCHERS[config.cluster.name](config, folder, code)
+
+
+def fetch_results(folder: Path, of_check: bool) -> Path:
+    """Of the job last launched from a folder, as they are now."""
+    launcher = launched_from(folder, of_check)
     target = folder / launcher.kept_as
     if is_remote(launcher.results):
         stored = open_folder(launcher.results)

@@ -1,6 +1,7 @@
 """Slurm, here or through ssh."""
 
 import posixpath
+import re
 import shlex
 import sys
 
@@ -77,6 +78,15 @@ class Slurm(Launcher[SlurmConfig]):
         if self.cluster.ssh is not None:
             del commands["Submit"]  # the files would have to go there first
         return {name: self._there(words) for name, words in commands.items()}
+
+    def state(self, job: str) -> str | None:
+        """As PENDING or RUNNING; None once the job has left the queue."""
+        listed = call(self._there(["squeue", "--me", "--noheader", "--format=%i %T"])).decode()
+        return dict(re.findall(r"^(\d+) (\w+)$", listed, re.MULTILINE)).get(job)
+
+    def log_end(self, job: str) -> str:
+        words = ["tail", "-n", "20", f"{self.home}/slurm-{job}.log"]
+        return call(self._there(words)).decode(errors="replace")
 
     def packed_results(self) -> bytes | None:
         if self.cluster.ssh is None and self.config.results is None:

@@ -10,14 +10,12 @@ import numpy as np
 
 from monopoly_marl.arena.draws import Draws, Purpose
 from monopoly_marl.arena.match import play_games
-from monopoly_marl.arena.players import is_policy_name, load_entrants
+from monopoly_marl.arena.players import fingerprint, load_entrants
 from monopoly_marl.config.benchmark import BenchmarkConfig
 from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
-from monopoly_marl.models.policy_files import DESCRIPTION, WEIGHTS
-from monopoly_marl.storage.folders import open_folder
 from monopoly_marl.studies.benchmark.runs import Learner
 
 Score = dict[str, float]  # a learner's games, win_rate and outright_win_rate
@@ -58,15 +56,9 @@ class Match:
 
     def key(self) -> str:
         """It changes with anything that the result depends on, the policies' files included."""
-        digest = hashlib.sha256(
-            json.dumps([plain(self.rules), self.bots, self.games, self.seed]).encode()
-        )
-        for policy in (*self.policies, *filter(is_policy_name, self.bots)):
-            if (stored := open_folder(policy)).path.is_file():
-                digest.update(stored.path.read_bytes())
-            for name in (DESCRIPTION, WEIGHTS):
-                digest.update(stored.read(name) or stored.read(f"policy/{name}") or b"")
-        return digest.hexdigest()[:20]
+        players = [fingerprint(name) for name in (*self.policies, *self.bots)]
+        key = json.dumps([plain(self.rules), players, self.games, self.seed])
+        return hashlib.sha256(key.encode()).hexdigest()[:20]
 
     def play(self) -> list[Score]:
         seeds, lineups = self._deals()

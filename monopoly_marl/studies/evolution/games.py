@@ -43,7 +43,7 @@ class Referee:
     ) -> tuple[Array, Array]:
         """The mean points and win rate of each of some genomes, alone against the same testers."""
         pieces = [partial(self._test, genes, games, purpose, generation) for genes in genomes]
-        shares = np.array(workers.run(pieces)) / games
+        shares = np.array(list(workers.run(pieces))) / games
         return shares @ self._points(), shares[:, 0]
 
     def _points(self) -> Array:

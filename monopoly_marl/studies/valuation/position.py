@@ -37,7 +37,7 @@ def study_position(
     game, rules = transcript.state, transcript.rules
     if len(players) not in (1, game.seats):
         raise InputError(f"players lists {len(players)}, but the record has {game.seats} seats")
-    wins = _play_out(
+    wins = play_out(
         transcript, minds_for(load_bots(players, "players"), rules), games, seed, on_progress
     )
     is_open = [game.phase != Phase.OVER and has(game.alive, seat) for seat in range(game.seats)]
@@ -66,7 +66,7 @@ def study_position(
     }
 
 
-def _play_out(
+def play_out(
     transcript: Transcript, minds: Array, games: int, seed: int, on_progress: Callable[[int], None]
 ) -> Array:
     """Each seat's wins. Dice, decks and sealed bids are drawn afresh, so none is known early."""

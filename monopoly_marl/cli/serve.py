@@ -1,0 +1,55 @@
+"""`monopoly-marl serve`"""
+
+import socket
+
+from monopoly_marl.arena.players import check_names
+from monopoly_marl.cli.results import held_results
+from monopoly_marl.config.serve import ServeConfig
+from monopoly_marl.config.sources import Sources
+from monopoly_marl.config.validation import plain
+from monopoly_marl.errors import InputError, needs_extra
+from monopoly_marl.files import write_json
+
+_GRACE_SECONDS = 5
+
+
+def load(sources: Sources) -> ServeConfig:
+    return sources.load(ServeConfig, "serve")
+
+
+def run(config: ServeConfig) -> int:
+    check_names(config.players)
+    with needs_extra("web", "serve"):
+        import uvicorn
+
+        from monopoly_marl.web.app import open_app
+        from monopoly_marl.web.guard import token_for
+
+    with _listen(config.host, config.port) as listener, held_results(config.out, skip=()) as out:
+        address, port = listener.getsockname()[:2]
+        token = token_for(address)
+        host = socket.gethostname() if address in ("0.0.0.0", "::") else config.host
+        url = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        with open_app(config, token) as app:
+            write_json(out.path / "result.json", {"url": url, "config": plain(config)})
+            print(f"Open {url}{f'?token={token}' if token else ''}  (Ctrl-C stops)", flush=True)
+            settings = uvicorn.Config(
+                app,
+                log_level="warning",
+                lifespan="off",
+                proxy_headers=False,
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+            )
+            uvicorn.Server(settings).run([listener])
+    return 0
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InputError(f"cannot listen on {host}, port {port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms
+    return listener

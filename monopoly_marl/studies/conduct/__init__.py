@@ -1,0 +1,1 @@
+"""`analyze study=policy`: what a player buys, pays, builds and trades."""

@@ -1,0 +1,127 @@
+"""Play the games, watch them again, and work out the figures and the flags."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from monopoly_marl.arena.draws import LEARNER, Draws, Purpose
+from monopoly_marl.arena.match import GAMES_AT_ONCE, OnProgress, play_games
+from monopoly_marl.arena.players import as_players, load_entrants
+from monopoly_marl.arena.saving import rebuild, save_game
+from monopoly_marl.config.analyze import AnalyzeConfig
+from monopoly_marl.engine.moves import Move
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.files import make_folder
+from monopoly_marl.studies.conduct.watcher import IDLE_CASH, LOPSIDED, STAGES, Watcher
+
+_EXAMPLES = 8
+_COST = f"over {100 * LOPSIDED:.0f} points of its chance of winning"
+_IDLE = f"it holds ${IDLE_CASH:,}, and builds no house that it could"
+# A figure, the most that goes unflagged, and what to say.
+_FLAGS = (
+    ("lopsided_in_its_favour", 0.05, "lopsided deals: {:.2f} a game cost the other side " + _COST),
+    ("lopsided_against_it", 0.05, "lopsided deals: {:.2f} a game cost it " + _COST),
+    ("capped_share", 0.05, "stalling: {:.0%} of its games reach the round cap"),
+    ("idle_share", 0.05, "stalling: at {:.0%} of its throws " + _IDLE),
+    ("moves_a_throw", 5, "churn: it makes {:.1f} optional moves for each throw"),
+)
+
+
+def study_conduct(config: AnalyzeConfig, folder: Path, on_progress: OnProgress) -> dict[str, Any]:
+    """The games with the most lopsided deals are kept in `folder`, as records."""
+    rules, names, games = (
+        Ruleset(config.rules),
+        [config.policy, *config.opponents],
+        config.game_count,
+    )
+    entrants, watcher, worst = load_entrants(names), Watcher(rules), list[tuple[Any, ...]]()
+    draws = Draws(Purpose.EVALUATION, config.seed, len(names) - 1, config.rules.seats)
+    seeds, lineups = draws.rotations(games)
+    for first in range(0, games, GAMES_AT_ONCE):
+        part = slice(first, first + GAMES_AT_ONCE)
+        journals: list[list[Move]] = [[] for _ in seeds[part]]
+        play_games(rules, entrants, seeds[part], lineups[part], journals=journals)
+        for game, journal in enumerate(journals, start=first):
+            places = lineups[game].tolist()
+            watcher.seat, watcher.lopsided = places.index(LEARNER), []
+            seated = as_players([entrants[place] for place in places])
+            transcript = rebuild(rules, seeds[game], seated, journal, watcher.make)
+            won, capped = transcript.state.rank[watcher.seat] == 1, transcript.state.capped
+            watcher.totals.update(
+                wins=int(won), capped=int(capped), capped_wins=int(won and capped)
+            )
+            worst += [(deal, game, transcript) for deal in watcher.lopsided]
+            worst = sorted(worst, key=lambda each: -_tilt(each[0]))[:_EXAMPLES]
+            on_progress(game + 1)
+    for deal, game, transcript in worst:
+        make_folder(folder)
+        deal["record"] = f"{folder.name}/{game + 1:05}.yaml"
+        save_game(transcript, [names[p] for p in lineups[game]], folder.parent / deal["record"])
+    overall = _overall(watcher.totals, games)
+    return (
+        {"policy": config.policy, "games": games}
+        | overall
+        | _breakdowns(watcher, games)
+        | {"lopsided_deals": [deal for deal, *_ in worst], "flags": _flags(overall)}
+    )
+
+
+def _tilt(deal: dict[str, Any]) -> float:
+    return abs(deal["own_change"] - deal["their_change"])
+
+
+def _ratio(top: int, bottom: int) -> float | None:
+    return top / bottom if bottom else None
+
+
+def _overall(totals: Counter[str], games: int) -> dict[str, Any]:
+    return {
+        "win_rate": totals["wins"] / games,
+        "capped_share": totals["capped"] / games,
+        "wins_at_cap_share": _ratio(totals["capped_wins"], totals["wins"]),
+        "idle_share": _ratio(totals["idle_throws"], totals["throws"]),
+        "moves_a_throw": _ratio(totals["optional_moves"], totals["throws"]),
+        "offers_made": totals["offers_made"] / games,
+        "offers_made_accepted": _ratio(totals["offers_made_accepted"], totals["offers_made"]),
+        "offers_received": totals["offers_received"] / games,
+        "offers_received_accepted": _ratio(
+            totals["offers_received_accepted"], totals["offers_received"]
+        ),
+        "lopsided_in_its_favour": totals["fleecing"] / games,
+        "lopsided_against_it": totals["fleeced"] / games,
+    }
+
+
+def _breakdowns(watcher: Watcher, games: int) -> dict[str, Any]:
+    sets = watcher.rules.board.set_names
+
+    def row(name: str | None, stage: str | None) -> dict[str, Any]:
+        parts = (
+            counts
+            for (place, when), counts in watcher.by_set.items()
+            if name in (None, sets[place]) and stage in (None, when)
+        )
+        return {"set": name, "stage": stage} | _habits(sum(parts, Counter()), games)
+
+    return {
+        "by_set": [row(name, None) for name in sets],
+        "by_stage": [row(None, stage) for stage in STAGES],
+        "by_set_and_stage": [row(name, stage) for name in sets for stage in STAGES],
+    }
+
+
+def _habits(counts: Counter[str], games: int) -> dict[str, Any]:
+    """The share bought on landing; prices, as multiples of the printed ones; and counts a game."""
+    prices = ("bids", "won_for", "got_for", "gave_for")
+    return (
+        {"buys": _ratio(counts["bought"], counts["landings"])}
+        | {name: _ratio(counts[name], counts[f"{name}_printed"]) for name in prices}
+        | {
+            name: counts[name] / games
+            for name in ("won", "got", "gave", "built", "sold", "mortgaged")
+        }
+    )
+
+
+def _flags(overall: dict[str, Any]) -> list[str]:
+    return [words.format(overall[key]) for key, most, words in _FLAGS if (overall[key] or 0) > most]

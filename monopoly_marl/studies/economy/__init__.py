@@ -1,0 +1,1 @@
+"""`simulate`: how rules and players change the length of a game, and who has the money."""

@@ -1,0 +1,140 @@
+"""Playing every point's games, and keeping the counts so that a stopped study goes on."""
+
+import functools
+import hashlib
+import json
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from monopoly_marl.arena.players import as_players, fingerprint
+from monopoly_marl.bots.roster import Bot
+from monopoly_marl.cluster.workers import Piece, open_workers
+from monopoly_marl.config.simulate import Point, SimulateConfig
+from monopoly_marl.config.validation import plain, schema, validate
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.env.batched import BatchedEnv
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import make_folder, write_json
+from monopoly_marl.storage.folders import Folder
+from monopoly_marl.studies.economy.counts import Counts
+from monopoly_marl.studies.economy.games import piece_size, play_piece, seat_players
+
+PROGRESS = "progress.json"
+_VERSION = 1
+_SECONDS_BETWEEN_SAVES = 2
+
+
+def check_points(config: SimulateConfig) -> list[Point]:
+    """Whatever would stop the last point stops the study before its first."""
+    points, has_threshold = config.points(), False
+    for point in {repr([p.players, p.thresholds, p.rules.board]): p for p in points}.values():
+        players = as_players(seat_players(point))
+        BatchedEnv(Ruleset(point.rules), players, 0, point.rules.seats)
+        has_threshold |= any(
+            given is not None and isinstance(player, Bot) and player.threshold is not None
+            for player, given in zip(players, point.thresholds, strict=True)
+        )
+    if not has_threshold and any(each is not None for p in points for each in p.thresholds):
+        raise InputError(
+            "thresholds are for coin_flip, cash_share and cash_floor, and none of those sits where "
+            "one is set"
+        )
+    return points
+
+
+@schema
+class _Saved:
+    version: int
+    counts: Counts
+    cpu_seconds: float
+
+
+class Simulation:
+    """Each point's file is named by all that decides its games, so studies can share a folder."""
+
+    def __init__(self, config: SimulateConfig, out: Folder) -> None:
+        self.config, self.out, self.points = config, out, check_points(config)
+        make_folder(out.path / "points")
+        self._files = [self._file_of(point) for point in self.points]
+        self._saved = {file: _read(file) for file in self._files}
+        self._unsaved: set[Path] = set()
+
+    @property
+    def counts(self) -> list[Counts]:
+        return [self._saved[file].counts for file in self._files]
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(saved.cpu_seconds for saved in self._saved.values())
+
+    @property
+    def done(self) -> int:
+        return sum(counts.games for counts in self.counts)
+
+    @property
+    def total(self) -> int:
+        return self.config.games * len(self.points)
+
+    def run(self, on_progress: Callable[[int], None]) -> None:
+        owners: deque[Path] = deque()  # of the pieces under way
+        saved_at = time.monotonic()
+        self._save()
+        try:
+            with open_workers(self.config.resources, self.config.parallel) as workers:
+                for counts, seconds in workers.run(self._pieces(owners)):
+                    self._add(owners.popleft(), counts, seconds)
+                    on_progress(self.done)
+                    if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                        self._save()
+                        saved_at = time.monotonic()
+        finally:
+            self._save()
+
+    def _pieces(self, owners: deque[Path]) -> Iterator[Piece]:
+        games, seed, warmed = self.config.games, self.config.seed, set[str]()
+        for file, point in dict(zip(self._files, self.points, strict=True)).items():
+            rules, size = Ruleset(point.rules), piece_size(point)
+            for first in range(self._saved[file].counts.games, games, size):
+                if not warmed.issuperset(point.players):  # compiling is no part of playing
+                    play_piece(point, rules, seed, 0, 1)
+                    warmed.update(point.players)
+                owners.append(file)
+                yield functools.partial(_timed, point, rules, seed, first, min(size, games - first))
+
+    def _add(self, file: Path, counts: Counts, seconds: float) -> None:
+        before = self._saved[file]
+        self._unsaved.add(file)
+        self._saved[file] = _Saved(
+            version=_VERSION,
+            counts=before.counts + counts,
+            cpu_seconds=before.cpu_seconds + seconds,
+        )
+
+    def _save(self) -> None:
+        for file in self._unsaved:
+            write_json(file, plain(self._saved[file]))
+        self._unsaved.clear()
+        write_json(self.out.path / PROGRESS, {"games": self.done, "of": self.total})
+        self.out.push()
+
+    def _file_of(self, point: Point) -> Path:
+        players, config = [fingerprint(name) for name in point.players], self.config
+        key = [_VERSION, plain(point.rules), players, point.thresholds, config.games, config.seed]
+        name = hashlib.sha256(json.dumps(key).encode()).hexdigest()[:20]
+        return self.out.path / "points" / f"{name}.json"
+
+
+def _timed(point: Point, rules: Ruleset, seed: int, first: int, count: int) -> tuple[Counts, float]:
+    started = time.thread_time()
+    return play_piece(point, rules, seed, first, count), time.thread_time() - started
+
+
+def _read(file: Path) -> _Saved:
+    if not file.exists():
+        return _Saved(version=_VERSION, counts=Counts(), cpu_seconds=0.0)
+    try:
+        return validate(_Saved, json.loads(file.read_bytes()))
+    except ValueError:
+        raise InputError(f"{file} is damaged; delete it, and that point is played again") from None

@@ -1,0 +1,1 @@
+"""`serve`: a FastAPI app, and a page of plain JavaScript modules in static/."""

@@ -1,0 +1,162 @@
+"""The routes of Play. Every move is in the database before it is answered."""
+
+import functools
+import json
+import secrets
+import sqlite3
+import threading
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from monopoly_marl.arena.saving import seating_comment
+from monopoly_marl.config.validation import Whole, schema, validate
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.env.actions import SEATS
+from monopoly_marl.game.position import Position
+from monopoly_marl.game.records import describe_record, read_record, record_text
+from monopoly_marl.game.transcript import Transcript
+from monopoly_marl.models.shipped import CHAMPION
+from monopoly_marl.web.database import Database, now
+from monopoly_marl.web.forms import Json, RulesForm, download
+from monopoly_marl.web.library import Library
+from monopoly_marl.web.minds import Chooser, chances, check_decision
+from monopoly_marl.web.refusals import ConflictError, NotFoundError
+from monopoly_marl.web.scenes import describe_move
+from monopoly_marl.web.table import Table
+
+_TABLES_IN_MEMORY = 16
+
+
+@schema
+class _NewGame(RulesForm):
+    players: Annotated[list[str | None], Field(min_length=2, max_length=10)]  # None: a person
+    seed: Whole | None = None
+
+
+@schema
+class _Turn:
+    step: Whole  # where the page believes the game to be
+    move: Annotated[str, Field(max_length=4000)] | None = None  # None lets the others play on
+    out_of_turn: bool = False
+
+
+class Games:
+    def __init__(self, database: Database, library: Library, most: int) -> None:
+        self.database, self.library, self.most = database, library, most
+        self._lock = threading.Lock()
+        self._table = functools.lru_cache(_TABLES_IN_MEMORY)(self._open)
+
+    def routes(self) -> APIRouter:
+        router = APIRouter(prefix="/api/games")
+        router.get("")(self.listing)
+        router.post("", status_code=201)(self.begin)
+        router.get("/{game}")(self.view)
+        router.delete("/{game}")(self.delete)
+        router.post("/{game}/moves")(self.move)
+        router.get("/{game}/advice")(self.advice)
+        router.get("/{game}/chances")(self.chances)
+        router.get("/{game}/record")(self.record)
+        return router
+
+    def listing(self) -> list[dict[str, Any]]:
+        rows = self.database.run("SELECT id, played, players, standing FROM games ORDER BY 2 DESC")
+        return [dict(row) | {"players": json.loads(row["players"])} for row in rows]
+
+    def begin(self, body: Json) -> dict[str, Any]:
+        form, game = validate(_NewGame, body), secrets.token_hex(6)
+        seed = secrets.randbits(63) if form.seed is None else form.seed
+        start = Position(players=(None,) * len(form.players))
+        transcript = Transcript.begin(Ruleset(form.read_rules()), start, seed)
+        with self._lock:
+            if len(self.listing()) >= self.most:
+                raise ConflictError(f"the limit is {self.most} games; delete one to begin another")
+            self._seat(transcript.copy(), form.players)
+            self.database.run(
+                "INSERT INTO games VALUES (?, ?, ?, ?, '', 'not begun')",
+                game, now(), json.dumps(form.players), json.dumps(describe_record(transcript)),
+            )  # fmt: skip
+        return self.view(game)
+
+    def view(self, game: str, out_of_turn: bool = False) -> dict[str, Any]:
+        with self._lock:
+            return self._table(game).view(out_of_turn) | {
+                "id": game,
+                "players": self._players(game),
+            }
+
+    def delete(self, game: str) -> dict[str, Any]:
+        with self._lock:
+            self._row(game)
+            self.database.run("DELETE FROM games WHERE id = ?", game)
+            self._table.cache_clear()
+        return {}
+
+    def move(self, game: str, body: Json) -> dict[str, Any]:
+        turn = validate(_Turn, body)
+        with self._lock:
+            table = self._table(game)
+            if turn.step != table.step:
+                raise ConflictError("the game has moved on, perhaps in another window")
+            try:
+                if turn.move is not None:
+                    table.play(turn.move)
+                table.play_on(turn.out_of_turn)
+                self._store(game, table.transcript, turn.step)
+            except Exception:
+                if table.step != turn.step:  # what wasn't stored didn't happen
+                    self._table.cache_clear()
+                raise
+        return self.view(game, turn.out_of_turn)
+
+    def advice(self, game: str) -> dict[str, Any]:
+        transcript = self._copy(game)
+        check_decision(transcript)
+        seats = int(transcript.state.seats)
+        adviser = CHAMPION if seats <= SEATS else "valuation"
+        options = Chooser(self.library.load(adviser), transcript.rules, seats).options(
+            transcript.games
+        )
+        rated = [describe_move(transcript, move) | {"rating": rating} for move, rating in options]
+        return {"adviser": adviser, "options": rated}
+
+    def chances(self, game: str) -> dict[str, Any]:
+        return chances(self._copy(game))
+
+    def record(self, game: str) -> Response:
+        with self._lock:
+            seen, players = self._table(game).public(), self._players(game)
+        comment = seating_comment([name or "a person" for name in players])
+        return download(
+            record_text(seen, comment).encode(), f"game-{game}.yaml", "application/yaml"
+        )
+
+    def _copy(self, game: str) -> Transcript:
+        with self._lock:
+            return self._table(game).transcript.copy()
+
+    def _row(self, game: str) -> sqlite3.Row:
+        if not (rows := self.database.run("SELECT * FROM games WHERE id = ?", game)):
+            raise NotFoundError(f"there is no game {game!r:.40}")
+        return rows[0]
+
+    def _players(self, game: str) -> list[str | None]:
+        return json.loads(self._row(game)["players"])
+
+    def _open(self, game: str) -> Table:
+        row = self._row(game)
+        transcript = read_record(json.loads(row["start"]) | {"moves": row["moves"].splitlines()})
+        return self._seat(transcript, json.loads(row["players"]))
+
+    def _seat(self, transcript: Transcript, players: list[str | None]) -> Table:
+        loaded = {name: name if name is None else self.library.load(name) for name in set(players)}
+        return Table(transcript, [loaded[name] for name in players])
+
+    def _store(self, game: str, transcript: Transcript, first: int) -> None:
+        lines = "".join(f"{s.seat + 1} {transcript.words(s)}\n" for s in transcript.steps[first:])
+        standing = f"round {transcript.state.this_round}: {transcript.waiting_for()}"
+        self.database.run(
+            "UPDATE games SET moves = moves || ?, standing = ?, played = ? WHERE id = ?",
+            lines, standing, now(), game,
+        )  # fmt: skip

@@ -1,0 +1,105 @@
+"""Who may talk to the server, and how much they may send."""
+
+import ipaddress
+import os
+import secrets
+import socket
+from collections.abc import Iterable
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from monopoly_marl.errors import InputError
+
+_COOKIE = "monopoly_marl_token"
+_SHORTEST_TOKEN = 16
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+
+
+def token_for(address: str) -> str | None:
+    """On loopback there is none, unless the user sets one, as on a machine that others share."""
+    if given := os.environ.get("MONOPOLY_MARL_TOKEN"):
+        if len(given) < _SHORTEST_TOKEN or not (given.isascii() and given.isalnum()):
+            raise InputError(
+                f"MONOPOLY_MARL_TOKEN needs {_SHORTEST_TOKEN} or more letters and digits"
+            )
+        return given
+    return None if ipaddress.ip_address(address).is_loopback else secrets.token_hex(24)
+
+
+class Guard:
+    """The Host check stops a site whose name is pointed at this machine; Origin stops the rest."""
+
+    def __init__(
+        self, app: ASGIApp, token: str | None, names: Iterable[str], most_mib: int
+    ) -> None:
+        self.app, self.token, self.most_mib = app, token, most_mib
+        own = [socket.gethostname()] * bool(token)
+        self.names = {name.lower() for name in ("localhost", *own, *names)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        if scope["type"] != "http":
+            return
+        request, body = Request(scope, receive), bytearray()
+        if (answer := self._turn_away(request)) is None:
+            async for part in request.stream():
+                body += part
+                if len(body) > self.most_mib << 20:
+                    answer = _refusal(413, f"the upload is over the limit of {self.most_mib} MiB")
+                    break
+        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await (answer or self.app)(scope, receive_again, send_guarded)
+
+    def _turn_away(self, request: Request) -> Response | None:
+        headers = request.headers
+        host = headers.get("host", "").lower()
+        if not self._is_ours(host):
+            return _refusal(403, f"this server isn't {host!r:.80}; to allow a name, set names=")
+        origin = headers.get("origin", f"//{host}").lower()
+        is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        is_a_link = request.method == "GET" and request.scope["path"] == "/"
+        if origin.partition("//")[2] != host or (is_foreign and not is_a_link):
+            return _refusal(403, "requests from other sites are refused")
+        if self.token is None:
+            return None
+        if is_a_link and self._is_token(request.query_params.get("token")):
+            onward = RedirectResponse("/", 303)  # so that the token leaves the address bar
+            onward.set_cookie(_COOKIE, self.token, httponly=True, samesite="lax")
+            return onward
+        bearer = headers.get("authorization", "").removeprefix("Bearer ")
+        if self._is_token(bearer) or self._is_token(request.cookies.get(_COOKIE)):
+            return None
+        return _refusal(401, "this server needs its token; open the address that `serve` printed")
+
+    def _is_ours(self, host: str) -> bool:
+        """On any port, since ssh may forward it from another."""
+        name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+        try:
+            return ipaddress.ip_address(name).is_loopback or self.token is not None
+        except ValueError:
+            return name in self.names
+
+    def _is_token(self, given: str | None) -> bool:
+        return secrets.compare_digest((given or "").encode(), str(self.token).encode())
+
+
+def _refusal(status: int, cause: str) -> Response:
+    return JSONResponse({"error": cause}, status)

@@ -1,0 +1,203 @@
+"""Running studies: as a `simulate` process here, one at a time, or as a Slurm job.
+
+The database says what each is doing, and its files how far it has come. So a server that starts
+again finds them where they were.
+"""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from monopoly_marl.cluster.launch.job import fetch_results, launched_from
+from monopoly_marl.cluster.launch.launcher import call
+from monopoly_marl.cluster.launch.slurm import Slurm
+from monopoly_marl.config.serve import ServeConfig
+from monopoly_marl.config.validation import plain
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import user_path
+from monopoly_marl.storage.lease import is_running
+from monopoly_marl.studies.economy.study import PROGRESS
+from monopoly_marl.web.database import Database
+
+KEYS = "keys.json"
+UNFINISHED = ("waiting", "running")
+_COMMAND = (sys.executable, "-m", "monopoly_marl")
+_TICK_SECONDS, _GRACE_SECONDS = 0.3, 20
+
+
+class Jobs:
+    def __init__(self, database: Database, config: ServeConfig) -> None:
+        self.database, self.config = database, config
+        self._locks = {"here": threading.Lock(), "slurm": threading.Lock()}
+        self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._looked_at: dict[str, float] = {}
+
+    @property
+    def has_slurm(self) -> bool:
+        return bool(getattr(self.config.cluster, "ssh", None) or shutil.which("sbatch"))
+
+    def folder(self, study: str) -> Path:
+        return user_path(self.config.out).resolve() / "studies" / study
+
+    def slurm_keys(self, mail: str | None, study: str) -> dict[str, Any]:
+        """For `launch`. All but the mail address is as the server was started with."""
+        if not self.has_slurm:
+            raise InputError("there is no Slurm here; start `serve` with cluster.ssh=USER@HOST")
+        cluster = plain(self.config.cluster) | ({"mail": mail} if mail else {})
+        return {"command": "simulate", "cluster": cluster, "name": f"study-{study}"}
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """At the end, a study here is stopped, to go on next time. Slurm's go on regardless."""
+        ending = threading.Event()
+        for place, tend in (("here", self._tend_here), ("slurm", self._tend_slurm)):
+            threading.Thread(target=self._keep, args=(place, tend, ending), daemon=True).start()
+        try:
+            yield
+        finally:
+            ending.set()
+            with self._locks["here"]:
+                for row in self._unfinished("here"):
+                    self._stop_process(row)
+                    self._set(row["id"], status="waiting", handle=None)
+
+    def cancel(self, study: str) -> None:
+        for place, lock in self._locks.items():
+            if any(row["id"] == study for row in self._unfinished(place)):
+                with lock:
+                    for row in (row for row in self._unfinished(place) if row["id"] == study):
+                        if place == "here":
+                            self._stop_process(row)
+                        elif row["handle"]:
+                            call(self._slurm(study).commands(row["handle"])["Cancel"])
+                        self._set(study, status="cancelled", message="")
+
+    def _keep(
+        self, place: str, tend: Callable[[sqlite3.Row], None], ending: threading.Event
+    ) -> None:
+        while not ending.wait(_TICK_SECONDS):
+            with self._locks[place], contextlib.suppress(InputError):  # as on a full disk
+                rows = [] if ending.is_set() else self._unfinished(place)
+                for row in rows[:1] if place == "here" else rows:
+                    try:
+                        tend(row)
+                    except (InputError, OSError) as error:
+                        self._set(row["id"], message=f"{error}. Trying again.")
+
+    def _tend_here(self, row: sqlite3.Row) -> None:
+        study, folder = row["id"], self.folder(row["id"])
+        if row["handle"] is None:
+            with (folder / "log").open("wb") as log:
+                words = [*_COMMAND, "simulate", "--config", str(folder / KEYS), f"out={folder}/run"]
+                child = self._children[study] = subprocess.Popen(
+                    words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                )
+            process = psutil.Process(child.pid)
+            self._set(study, status="running", handle=f"{child.pid} {process.create_time()}")
+            process.nice(max(10, process.nice()))  # games on the page come first
+        elif _process(row["handle"]):
+            self._note_progress(study)
+        elif not self._take_result(study):
+            if study in self._children:
+                said = (folder / "log").read_text(errors="replace")
+                self._set(study, status="failed", message=_cause(said))
+            else:  # it went down with an earlier server
+                self._set(study, status="waiting", handle=None)
+        if (own := self._children.get(study)) and own.poll() is not None and self._has_ended(study):
+            del self._children[study]
+
+    def _tend_slurm(self, row: sqlite3.Row) -> None:
+        study, job = row["id"], row["handle"]
+        if job is None:
+            return self._submit(study)
+        if time.monotonic() - self._looked_at.get(study, -1e9) < self.config.poll_seconds:
+            return
+        self._looked_at[study], slurm = time.monotonic(), self._slurm(study)
+        state, unfetched = slurm.state(job), None
+        try:
+            fetch_results(self.folder(study), of_check=False)
+        except InputError as error:
+            unfetched = error
+        if state is not None:
+            status = "waiting" if state == "PENDING" else "running"
+            self._set(study, status=status, message=f"Slurm job {job}: {state.lower()}")
+            self._note_progress(study)
+        elif not self._take_result(study):
+            try:
+                log = slurm.log_end(job)
+            except InputError:
+                slurm.state(job)  # raises if it is the connection that failed
+                log = "it left the queue without starting"
+            if unfetched and "Saved in" in log:
+                raise unfetched
+            self._set(study, status="failed", message=f"Slurm job {job}: {_cause(log)}")
+
+    def _submit(self, study: str) -> None:
+        folder = self.folder(study)
+        try:
+            call([*_COMMAND, "launch", "--config", str(folder / KEYS), f"out={folder}"])
+        except InputError as error:
+            return self._set(study, status="failed", message=_cause(str(error)))
+        job = json.loads((folder / "job.json").read_bytes())["job"]
+        self._set(study, handle=job, message=f"Slurm job {job}: submitted")
+
+    def _slurm(self, study: str) -> Slurm:
+        launcher = launched_from(self.folder(study))
+        assert isinstance(launcher, Slurm)
+        return launcher
+
+    def _note_progress(self, study: str) -> None:
+        with contextlib.suppress(OSError, ValueError):
+            progress = json.loads((self.folder(study) / "run" / PROGRESS).read_bytes())
+            self._set(study, progress=progress["games"] / progress["of"])
+
+    def _take_result(self, study: str) -> bool:
+        if not (file := self.folder(study) / "run" / "result.json").exists():
+            return False
+        points = json.dumps(json.loads(file.read_bytes())["points"])
+        self._set(study, status="done", progress=1, message="", points=points)
+        return True
+
+    def _stop_process(self, row: sqlite3.Row) -> None:
+        if row["handle"] and (process := _process(row["handle"])):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.terminate()
+                if psutil.wait_procs([process], _GRACE_SECONDS)[1]:
+                    process.kill()
+        if child := self._children.pop(row["id"], None):
+            child.wait()
+
+    def _has_ended(self, study: str) -> bool:
+        return all(row["id"] != study for row in self._unfinished("here"))
+
+    def _unfinished(self, place: str) -> list[sqlite3.Row]:
+        return self.database.run(
+            "SELECT id, handle FROM studies "
+            "WHERE status IN (?, ?) AND json_extract(request, '$.place') = ? ORDER BY created",
+            *UNFINISHED, place,
+        )  # fmt: skip
+
+    def _set(self, study: str, **columns: object) -> None:
+        changes = ", ".join(f"{column} = ?" for column in columns)
+        self.database.run(f"UPDATE studies SET {changes} WHERE id = ?", *columns.values(), study)
+
+
+def _process(handle: str) -> psutil.Process | None:
+    pid, born = handle.split()
+    return psutil.Process(int(pid)) if is_running(int(pid), float(born)) else None
+
+
+def _cause(log: str) -> str:
+    """The command's own error, or else its last words."""
+    said = log.rpartition("error: ")[2].splitlines()[:1] if "error: " in log else log.splitlines()
+    return next((line[:600] for line in reversed(said) if line.strip()), "it was killed")

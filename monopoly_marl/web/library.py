@@ -1,0 +1,104 @@
+"""The folder of runs, which is all that a request can have read; and the players on offer."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from monopoly_marl.arena.players import Entrant, load_entrants
+from monopoly_marl.env.players import BOT_NAMES
+from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.models.shipped import CHAMPION, DESCRIPTION, POLICY_FILES
+from monopoly_marl.web.refusals import NotFoundError
+
+_MOST_FOLDERS, _MOST_RECORDS_IN_A_FOLDER, _MOST_ROWS = 5000, 200, 600
+_SKIPPED = ("wandb", "snapshots", "league", "points", "code-", ".")
+_KINDS = {
+    "metrics.jsonl": "runs",
+    "report.html": "reports",
+    "ladder.png": "ladders",
+    DESCRIPTION: "policies",
+}
+
+
+class Library:
+    """Everything in it goes by its path from `root`. Links that lead outside count as absent."""
+
+    def __init__(self, root: Path, further_players: Sequence[str]) -> None:
+        self.root = root.resolve()
+        self.built_in = list(dict.fromkeys([CHAMPION, *BOT_NAMES, *further_players]))
+
+    def contents(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {
+            kind: [] for kind in (*_KINDS.values(), "genomes", "records")
+        }
+        for _, (top, folders, files) in zip(range(_MOST_FOLDERS), os.walk(self.root), strict=False):
+            folders[:] = sorted(name for name in folders if not name.startswith(_SKIPPED))
+            here = Path(top).relative_to(self.root)
+            names = sorted(name for name in files if not Path(top, name).is_symlink())
+            for name in _KINDS.keys() & names:
+                found[_KINDS[name]].append(str(here))
+            found["genomes"] += [str(here / name) for name in names if name == "genome.yaml"]
+            records = [str(here / n) for n in names if here.name == "games" and n.endswith(".yaml")]
+            found["records"] += records[:_MOST_RECORDS_IN_A_FOLDER]
+        return found
+
+    def file(self, *parts: str) -> Path:
+        name = "/".join(parts)
+        try:
+            path = (self.root / name).resolve()
+            if path.is_relative_to(self.root) and path.is_file():
+                return path
+        except (OSError, ValueError, RuntimeError):
+            pass
+        raise NotFoundError(f"the folder of runs has no {name!r:.200}")
+
+    def players(self) -> list[str]:
+        found = self.contents()
+        return [*self.built_in, *(f"./{name}" for name in found["policies"] + found["genomes"])]
+
+    def address(self, player: str) -> str:
+        """A player on offer, as the command line would name it."""
+        if player in self.built_in:
+            return player
+        if player not in (offered := self.players()):
+            raise unknown("player", player, offered)
+        if player.endswith("/genome.yaml"):
+            return str(self.file(player))
+        for name in POLICY_FILES:
+            self.file(player, name)
+        folder = (self.root / player).resolve()
+        if (folder / "policy").exists():  # `load_policy` would read that one instead
+            raise InputError(f"{player} holds two policies; choose {player}/policy")
+        return str(folder)
+
+    def load(self, player: str) -> Entrant:
+        return load_entrants([self.address(player)])[0]
+
+    def name_of(self, typed: str) -> str | None:
+        """The player on offer that a name on the command line meant, if any."""
+        inside = f"./{os.path.relpath(typed or '.', self.root)}"
+        offered = self.players()
+        return next((n for n in (typed, inside, f"{inside}/policy") if n in offered), None)
+
+    def curves(self, run: str) -> dict[str, list[tuple[float, float]]]:
+        """Each metric against samples, thinned to what a chart can show."""
+        from monopoly_marl.training.tracking import read_metrics
+
+        curves: dict[str, list[tuple[float, float]]] = {}
+        for row in read_metrics(self.file(run, "metrics.jsonl")):
+            for name, value in row.items() if isinstance(row, dict) and "samples" in row else ():
+                if isinstance(value, int | float) and abs(value) < 1e300:
+                    curves.setdefault(name, []).append((row["samples"], value))
+        return {name: all_[:: -(-len(all_) // _MOST_ROWS)] for name, all_ in curves.items()}
+
+    def ladder(self, folder: str) -> dict[str, Any]:
+        """A league's latest, or that of `evaluate`."""
+        is_a_league = (self.root / folder / "ladder.json").exists()
+        path = self.file(folder, "ladder.json" if is_a_league else "result.json")
+        try:
+            content = json.loads(path.read_bytes())
+            return {key: content[key] for key in ("players", "anchor", "ahead", "games")}
+        except (ValueError, LookupError, TypeError):
+            raise InputError(f"{folder}/{path.name} holds no ladder") from None

@@ -1,0 +1,107 @@
+"""The routes of Watch: a game record as frames, and what a player makes of any move in it."""
+
+import hashlib
+import threading
+from typing import Any
+
+from fastapi import APIRouter
+
+from monopoly_marl.arena.saving import read_seating
+from monopoly_marl.config.options import is_file_name
+from monopoly_marl.engine.moves import Move
+from monopoly_marl.engine.state import Phase
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import MAX_BYTES, parse_typed
+from monopoly_marl.game.narration import Narrator
+from monopoly_marl.game.records import read_record
+from monopoly_marl.game.transcript import Transcript
+from monopoly_marl.web.forms import Upload
+from monopoly_marl.web.library import Library
+from monopoly_marl.web.minds import Chooser, check_decision
+from monopoly_marl.web.refusals import NotFoundError
+from monopoly_marl.web.scenes import board_of, describe_move, position_of
+
+_IN_MEMORY = 8
+_STEPS_BETWEEN_KEYS = 200
+
+
+class Replay:
+    """A frame for each step that is worth words. Each holds only what has changed."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript, self._keys = transcript, []
+        narrator, rules = Narrator(transcript), transcript.rules
+        before = position_of(narrator.games[0], rules)
+        self.frames: list[dict[str, Any]] = [{"lines": [narrator.opening], "changes": before}]
+        for number, step in enumerate(transcript.steps):
+            if number % _STEPS_BETWEEN_KEYS == 0:
+                self._keys.append(narrator.games.copy())
+            if lines := narrator.tell(step):
+                after = position_of(narrator.games[0], rules)
+                changes = {key: value for key, value in after.items() if value != before[key]}
+                if step.phase == Phase.THROW:
+                    changes["dice"] = [int(str(die)) for die in step.event]
+                choice = {"step": number, "seat": step.seat + 1} if step.phase < Phase.THROW else {}
+                self.frames.append({"lines": lines, "changes": changes} | choice)
+                before = after
+
+    def before(self, step: int) -> Transcript:
+        if not 0 <= step < len(self.transcript.steps):
+            raise InputError(f"the record has no step {step}")
+        key, beyond = divmod(step, _STEPS_BETWEEN_KEYS)
+        then = Transcript(self.transcript.rules, self._keys[key].copy(), None)
+        for _, _, event in self.transcript.steps[step - beyond : step]:
+            then.make(event) if isinstance(event, Move) else then.settle(event)
+        return then
+
+
+class Replays:
+    def __init__(self, library: Library) -> None:
+        self.library, self._lock = library, threading.Lock()
+        self._open: dict[str, Replay] = {}
+
+    def routes(self) -> APIRouter:
+        router = APIRouter(prefix="/api/replays")
+        router.post("")(self.from_upload)
+        router.get("")(self.from_library)
+        router.get("/{replay}/thoughts")(self.thoughts)
+        return router
+
+    def from_library(self, path: str) -> dict[str, Any]:
+        with self.library.file(path).open("rb") as file:
+            return self.from_upload(file.read(MAX_BYTES + 1), path)
+
+    def from_upload(self, data: Upload, name: str = "the record") -> dict[str, Any]:
+        content = parse_typed(data, name[:200])
+        rules = content.get("rules")
+        if is_file_name(rules.get("board") if isinstance(rules, dict) else rules):
+            raise InputError(
+                "this record names a file of rules or a board, which the page won't read; "
+                "Game.load(FILE).save(OTHER) writes one that holds them"
+            )
+        replay, key = Replay(read_record(content)), hashlib.sha256(data).hexdigest()[:16]
+        with self._lock:
+            self._open.pop(key, None)
+            self._open = dict([*self._open.items(), (key, replay)][-_IN_MEMORY:])
+        seating = read_seating(data)
+        names = [str(seating.get(seat, "")) for seat in range(replay.transcript.state.seats)]
+        return {
+            "id": key,
+            "board": board_of(replay.transcript.rules),
+            "players": names,
+            "thinkers": [self.library.name_of(name) for name in names],
+            "frames": replay.frames,
+        }
+
+    def thoughts(self, replay: str, step: int, player: str) -> dict[str, Any]:
+        if (found := self._open.get(replay)) is None:
+            raise NotFoundError("that record is no longer open; open it again")
+        then = found.before(step)
+        check_decision(then)
+        chooser = Chooser(self.library.load(player), then.rules, int(then.state.seats))
+        made = found.transcript.words(found.transcript.steps[step])
+        options = [
+            describe_move(then, move) | {"rating": rating}
+            for move, rating in chooser.options(then.games)
+        ]
+        return {"options": [each | {"made": each["words"] == made} for each in options]}

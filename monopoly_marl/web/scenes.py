@@ -1,0 +1,146 @@
+"""A board, a position and a decision, as the page draws them. Seats are counted from 1."""
+
+from typing import Any
+
+from monopoly_marl.engine.auction import list_price
+from monopoly_marl.engine.bits import each, only
+from monopoly_marl.engine.deeds import net_worth
+from monopoly_marl.engine.jail import jail_cards
+from monopoly_marl.engine.legality import verb_refusal
+from monopoly_marl.engine.moves import Move, Verb
+from monopoly_marl.engine.referee import apply_move
+from monopoly_marl.engine.refusals import Refusal
+from monopoly_marl.engine.rules import Ruleset
+from monopoly_marl.engine.state import FREE, HOTEL, GameState, Phase
+from monopoly_marl.engine.trade import holders_from, partner_refusal, tradable
+from monopoly_marl.env.text import describe_items
+from monopoly_marl.game.menu import simple_moves
+from monopoly_marl.game.notation import write_move
+from monopoly_marl.game.transcript import Transcript
+
+AUCTIONS = (Phase.BID, Phase.HOUSE_BID)
+_PASSES = {
+    Phase.PRE_ROLL: "Throw the dice",
+    Phase.OUT_OF_TURN: "Pass",
+    Phase.POST_ROLL: "End the turn",
+    Phase.BUY: "Decline",
+    Phase.BID: "Don't bid",
+    Phase.HOUSE_BID: "Don't bid",
+    Phase.ANSWER: "Reject",
+    Phase.RECEIVE: "Leave it mortgaged",
+    Phase.DEBT: "Go bankrupt",
+}
+_LABELS = {
+    Verb.BUY: "Buy",
+    Verb.ACCEPT: "Accept",
+    Verb.PAY_FINE: "Pay the fine",
+    Verb.USE_CARD: "Use the jail card",
+    Verb.BID: "Bid up to ${move.amount:,}",
+    Verb.OFFER: "Offer seat {to} {give} for {take}",
+    Verb.BUILD: "Build {building} on {deed}",
+    Verb.SELL_BUILDING: "Sell a building on {deed}",
+    Verb.SELL_DEED: "Sell {deed} to the bank",
+    Verb.MORTGAGE: "Mortgage {deed}",
+    Verb.REDEEM: "Redeem {deed}",
+}
+
+
+def board_of(rules: Ruleset) -> list[dict[str, Any]]:
+    board = rules.board
+    return [
+        {"name": square.name, "kind": square.kind, "price": square.price}
+        | (
+            {"deed": deed, "set": board.set_of(square), "rent": square.rent, "house": square.house}
+            if deed >= 0
+            else {}
+        )
+        for square, deed in zip(board.squares, rules.record.deed_at.tolist(), strict=True)
+    ]
+
+
+def position_of(game: GameState, rules: Ruleset) -> dict[str, Any]:
+    """Lists are by seat or by deed. Nothing here is hidden from any player."""
+    seats = range(game.seats)
+    return {
+        "round": int(game.this_round),
+        "roller": int(game.roller) + 1,
+        "cash": game.cash[: game.seats].tolist(),
+        "square": game.square[: game.seats].tolist(),
+        "jailed": (game.jail_turns[: game.seats] != FREE).tolist(),
+        "cards": [jail_cards(game, seat) for seat in seats],
+        "alive": [bool(game.alive & only(seat)) for seat in seats],
+        "worth": [net_worth(game, rules.record, seat) for seat in seats],
+        "owner": (game.owner + 1).tolist(),  # 0 is the bank
+        "houses": game.houses.tolist(),
+        "mortgaged": list(each(game.mortgaged)),
+        "bank": [int(game.bank_houses), int(game.bank_hotels), int(game.pot)],
+    }
+
+
+def decision_of(transcript: Transcript) -> dict[str, Any]:
+    """All that is legal: the plain moves one by one, and the bounds of any bid or offer."""
+    game, rules = transcript.state, transcript.rules
+    is_about_a_deed = game.phase in (Phase.BUY, Phase.BID, Phase.RECEIVE)
+    moves = [
+        describe_move(transcript, move) | {"cash": _cash_from(transcript, move)}
+        for move in simple_moves(game, rules)
+        if move.verb != Verb.BID
+    ]
+    return {
+        "seat": int(game.actor) + 1,
+        "phase": Phase(game.phase).name.lower(),
+        "deed": int(game.deed) if is_about_a_deed else None,
+        "debt": int(game.debt),
+        "moves": moves,
+        "bid": list_price(game, rules.record, game.actor) if game.phase in AUCTIONS else None,
+        "offer": _offer_of(game),
+        "partners": _partners(game, rules),
+        "tradable": [d for s in each(game.alive) for d in each(tradable(game, rules.record, s))],
+    }
+
+
+def describe_move(transcript: Transcript, move: Move) -> dict[str, Any]:
+    game, board = transcript.state, transcript.rules.board
+    if move.verb != Verb.PASS:
+        label = _LABELS[move.verb].format(
+            move=move,
+            deed=board.deeds[move.deed].name,
+            building="a hotel" if game.houses[move.deed] == HOTEL - 1 else "a house",
+            to=move.to + 1,
+            give=describe_items(board, move.give),
+            take=describe_items(board, move.take),
+        )
+    elif game.phase <= Phase.POST_ROLL and holders_from(game, game.actor):
+        label = "Hear the answer"
+    elif game.phase == Phase.POST_ROLL and game.doubles:
+        label = "Go on"
+    else:
+        label = _PASSES[Phase(game.phase)]
+    verb = Verb(move.verb).name.lower()
+    return {"words": write_move(board, game.phase, move), "verb": verb, "label": label}
+
+
+def _cash_from(transcript: Transcript, move: Move) -> int:
+    """Not for a pass, which in an auction would tell of the sealed bids."""
+    if move.verb in (Verb.PASS, Verb.ACCEPT):
+        return 0
+    game, after = transcript.state, transcript.games.copy()[0]
+    apply_move(after, transcript.rules.record, move)
+    return int(after.cash[game.actor] - game.cash[game.actor])
+
+
+def _offer_of(game: GameState) -> dict[str, Any] | None:
+    held = game.offers[game.actor]
+    get = {"deeds": list(each(held.give_deeds)), "cash": int(held.give_cash)}
+    give = {"deeds": list(each(held.take_deeds)), "cash": int(held.take_cash)}
+    sides = {
+        "get": get | {"cards": int(held.give_cards)},
+        "give": give | {"cards": int(held.take_cards)},
+    }
+    return sides | {"sender": int(held.sender) + 1} if game.phase == Phase.ANSWER else None
+
+
+def _partners(game: GameState, rules: Ruleset) -> list[int]:
+    may_offer = verb_refusal(game, rules.record, Verb.OFFER) == Refusal.NONE
+    others = range(game.seats) if may_offer else ()
+    return [to + 1 for to in others if partner_refusal(game, rules.record, to) == Refusal.NONE]

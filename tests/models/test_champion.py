@@ -1,0 +1,43 @@
+"""The shipped policy, and the observation and network that it is made of."""
+
+from pathlib import Path
+
+import numpy as np
+from tiny_runs import result
+
+from monopoly_marl import Game, load_policy
+from monopoly_marl.models.policy_files import save_policy
+from monopoly_marl.models.shipped import policy_address
+
+
+def test_the_champion_is_small_league_trained_and_answers_for_itself():
+    champion, folder = load_policy("champion"), Path(policy_address("champion"))
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 5e6
+    assert not champion.interface.config.hybrid.answer
+    assert '"name": "league"' in (folder / "policy.json").read_text()
+    assert '"/' not in (folder / "policy.json").read_text()
+
+
+def test_the_champion_beats_the_fixed_policy_bots_even_beside_a_folder_of_its_name(cli):
+    Path("champion").mkdir()
+    assert cli("evaluate", "players=[champion,fp_a,fp_b,fp_c]", "games=200", "out=run")[0] == 0
+    assert result()["players"][0]["ci95"][0] > 0.35
+
+
+def test_an_untrained_advised_network_plays_about_as_well_as_its_adviser(cli, train_config):
+    from monopoly_marl.training.start import fresh_policy
+
+    save_policy(fresh_policy(train_config("experiment=advised_ppo")), Path("fresh"), {})
+    cli("evaluate", "players=[fresh,evolved,evolved,evolved]", "games=200", "out=run")
+    assert result()["players"][0]["win_rate"] > 0.15
+
+
+def test_the_appraisal_shows_nothing_that_is_hidden():
+    game, rng, phases = Game({"dealt_deeds": 4}, seed=3), np.random.default_rng(0), set()
+    for step in range(400):
+        seen = game.observe(observation="appraised")
+        assert (game.redrawn(step).observe(observation="appraised") == seen).all()
+        phases.add(game.phase)
+        moves = game.legal_moves()
+        game.play(moves[0] if rng.random() < 0.7 else rng.choice(moves))
+    assert {"bid", "answer", "post_roll"} <= phases

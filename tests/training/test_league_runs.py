@@ -1,0 +1,113 @@
+"""Training in a league."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from tiny_runs import LEAGUE, TINY, last_weights, metrics, result
+
+from monopoly_marl import load_policy
+from monopoly_marl.league.matchmaking import Bill
+from monopoly_marl.models.policy_files import save_policy
+from monopoly_marl.training.checkpoint import read_checkpoint
+from monopoly_marl.training.league_sampler import LeagueSampler
+from monopoly_marl.training.learners import as_arrays
+
+HERE = *TINY, *LEAGUE, "resources=debug", "wandb=disabled", "out=run"
+CHECKPOINT = Path("run/checkpoint.safetensors")
+
+
+def train(cli, *words):
+    status, _, errors = cli("train", *HERE, *words)
+    assert status == 0, errors
+    return read_checkpoint(CHECKPOINT)
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+def test_all_three_kinds_learn_and_the_league_goes_on_after_a_resume(cli, algorithm):
+    words = [f"algorithm={algorithm}"] + ["algorithm.replay_start=128"] * (algorithm == "dqn")
+    first = train(cli, *words, "samples=4096")
+    assert set(first.league.pool.values()) == {"main", *first.exploiters}
+    assert len(first.league.pool) == 4
+    second = train(cli, *words, "samples=6144")
+    assert second.league.updates == second.progress.iterations == 24
+    assert second.league.careers["main"].snapshots > first.league.careers["main"].snapshots
+    assert second.league.results.counts["main"].keys() >= {"valuation", "evolved"}
+    assert sorted(path.name for path in Path("run/league").iterdir()) == sorted(second.league.pool)
+    learners = [second.weights, *(weights for weights, _ in second.exploiters.values())]
+    assert len({sum(w.sum().item() for w in each.values()) for each in learners}) == 3
+    assert load_policy(Path("run/league", list(second.league.pool)[-1])).algorithm == algorithm
+
+
+def test_ratings_and_the_matrix_reach_wandb(cli):
+    train(cli, "samples=1024", "wandb=offline")
+    last = metrics()[-1]
+    assert last["rating/valuation"] == 0
+    assert {"rating/main", "rating/main_exploiter_1", "evaluation/win_rate"} <= last.keys()
+    ladder = json.loads(Path("run/ladder.json").read_text())
+    table = max(Path("run/wandb").glob("offline-*/files/media/table/ladder/*"))
+    assert (
+        json.loads(table.read_text())["columns"][1:3] == [p["name"] for p in ladder["players"]][:2]
+    )
+
+
+def test_a_league_run_repeats_bit_for_bit(cli):
+    for out in ("run", "again"):
+        train(cli, "samples=2048", "evaluation.ladder_games=0", f"out={out}")
+    assert last_weights() == last_weights("again")
+
+
+def test_the_pool_may_hold_a_policy_of_another_algorithm_and_observation(cli, make_policy):
+    save_policy(make_policy("algorithm=dqn", "observation=compact"), Path("old"), {})
+    saved = train(cli, "samples=2048", "opponents.bots=[old,fp_a]")
+    assert saved.league.results.counts["main"]["old"][0] > 0
+    assert result()["evaluation"]["players"][1]["name"] == "old"
+
+
+def test_a_lost_snapshot_stops_a_resume_with_its_name(cli):
+    name = next(iter(train(cli, "samples=1024").league.pool))
+    Path("run/league", name, "weights.safetensors").unlink()
+    status, _, errors = cli("train", *HERE, "samples=2048")
+    assert status == 2
+    assert name in errors
+
+
+def sampler_of(train_config, make_policy, opponents):
+    config = train_config(*TINY, f"opponents={opponents}")
+    policies = [make_policy(seed=seed) for seed, _ in enumerate(config.opponents.learners)]
+    return LeagueSampler(config, policies, games=8, batch=256, stream=()), policies
+
+
+def test_in_self_play_every_seat_yields_samples(train_config, make_policy):
+    sampler, _ = sampler_of(train_config, make_policy, "self_play")
+    sampler.follow(Bill({"main": 1.0}, {"main": {"main": 1.0}}, 0), fetch=None)
+    add, seats = sampler.rollouts.add, set()
+    sampler.rollouts.add = lambda rows, actors, made: (
+        seats.update(actors) or add(rows, actors, made)
+    )
+    assert sampler.sample()[1]["samples/main"] == 256
+    assert seats == {0, 1, 2, 3}
+
+
+def test_each_sample_is_its_own_learners_and_a_runner_holds_few_snapshots(
+    train_config, make_policy
+):
+    sampler, policies = sampler_of(train_config, make_policy, "league")
+    fetched, weights = [], as_arrays(make_policy(seed=9).state_dict())
+    for number in range(30):
+        opponents = {"main": {f"main@{number // 2}": 1.0}, "main_exploiter_1": {"main": 1.0}}
+        bill = Bill({"main": 0.5, "main_exploiter_1": 0.5}, opponents, 0)
+        sampler.follow(bill, lambda name: fetched.append(name) or weights)
+        batch, _ = sampler.sample()
+    assert fetched == [f"main@{number}" for number in range(15)]
+    assert len(sampler.names) < 5 + 10
+    assert set(batch["learner"]) == {0, 1}
+    for learner in (0, 1):
+        rows = batch["learner"] == learner
+        with torch.no_grad():
+            values = policies[learner].network(torch.from_numpy(batch["observation"][rows]))[1]
+        np.testing.assert_allclose(
+            values, (batch["value_target"] - batch["advantage"])[rows], atol=1e-4
+        )
