@@ -10,7 +10,9 @@ TINY = (
 
 LEAGUE = (
     "opponents=league", "evaluation.ladder_games=16", "opponents.league.pool=4",
-    "opponents.league.snapshot_samples=512", "opponents.league.exploiter_samples=300",
+    "opponents.league.snapshot_samples=512", "opponents.league.exploiter_samples=128",
+    "opponents.league.main_exploiters.tables=0.3", "opponents.league.league_exploiters.tables=0.2",
+    "rules.max_rounds=2",
 )  # fmt: skip
 
 PLUGINS = """

@@ -13,7 +13,12 @@ from monopoly_marl.models.shipped import CHAMPION, DESCRIPTION, POLICY_FILES
 from monopoly_marl.web.refusals import NotFoundError
 
 _MOST_FOLDERS, _MOST_RECORDS_IN_A_FOLDER, _MOST_ROWS = 5000, 200, 600
-_SKIPPED = ("wandb", "snapshots", "league", "points", "code-", ".")
+# Where one of these files is, the folders beside it that begin so are a command's own workings.
+_WORKINGS = {
+    "metrics.jsonl": ("wandb", "snapshots", "league"),
+    "job.json": ("code-",),
+    "monopoly.sqlite": ("studies",),
+}
 _KINDS = {
     "metrics.jsonl": "runs",
     "report.html": "reports",
@@ -34,7 +39,8 @@ class Library:
             kind: [] for kind in (*_KINDS.values(), "genomes", "records")
         }
         for _, (top, folders, files) in zip(range(_MOST_FOLDERS), os.walk(self.root), strict=False):
-            folders[:] = sorted(name for name in folders if not name.startswith(_SKIPPED))
+            skipped = (".", *(name for file in files for name in _WORKINGS.get(file, ())))
+            folders[:] = sorted(name for name in folders if not name.startswith(skipped))
             here = Path(top).relative_to(self.root)
             names = sorted(name for name in files if not Path(top, name).is_symlink())
             for name in _KINDS.keys() & names:

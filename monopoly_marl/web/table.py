@@ -20,7 +20,7 @@ _LONGEST_BEAT = 0.05  # seconds of bots' moves in one request, so that the page 
 class Table:
     """`entrants` is by seat, with None for a person."""
 
-    def __init__(self, transcript: Transcript, entrants: Sequence[Entrant | None]) -> None:
+    def __init__(self, transcript: Transcript, entrants: Sequence["Entrant | None"]) -> None:
         self.transcript, rules, seats = transcript, transcript.rules, len(entrants)
         self._choosers = [
             each if each is None else Chooser(each, rules, seats) for each in entrants

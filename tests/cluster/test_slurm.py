@@ -154,7 +154,8 @@ def test_two_jobs_share_two_nodes_and_one_that_is_warned_goes_on_after_a_requeue
 REQUEST = """
 import httpx, json, sys
 body = json.loads(sys.argv[2])
-print(httpx.request("GET" if body is None else "POST", sys.argv[1], json=body, trust_env=False).text)
+method = "GET" if body is None else "POST"
+print(httpx.request(method, sys.argv[1], json=body, trust_env=False).text)
 """
 
 
@@ -170,7 +171,8 @@ def test_the_page_sends_a_study_through_ssh_and_mail_comes_when_it_ends(nodes, l
 
     def reaches(study, status):
         time.sleep(1)
-        assert (now := ask(f"/{study}"))["status"] != "failed", now["message"]
+        now = ask(f"/{study}")
+        assert now["status"] != "failed", now["message"]
         return now["status"] == status and now
 
     form = {"players": ["cash_floor"], "vary": {"salary": [0, 100]}, "place": "slurm"}

@@ -33,8 +33,8 @@ def test_an_untrained_advised_network_plays_about_as_well_as_its_adviser(cli, tr
 
 
 def test_the_appraisal_shows_nothing_that_is_hidden():
-    game, rng, phases = Game({"dealt_deeds": 4}, seed=3), np.random.default_rng(0), set()
-    for step in range(400):
+    game, rng, phases = Game({"dealt_deeds": 2}, seed=3), np.random.default_rng(0), set()
+    for step in range(600):
         seen = game.observe(observation="appraised")
         assert (game.redrawn(step).observe(observation="appraised") == seen).all()
         phases.add(game.phase)

@@ -66,7 +66,8 @@ def test_the_figures_are_those_of_the_same_games_played_with_no_pause(cli, secon
     for moment in point["over_time"]:
         assert moment["survival"] == ((rounds > moment["round"]) | capped).mean()
     first, *_, last = (moment["gini"] for moment in point["over_time"])
-    assert 0 < first < 0.1 < 1 - capped.mean() <= last <= 1
+    assert 0 < first < 0.1
+    assert 1 - capped.mean() <= last <= 1
 
 
 def test_the_trimmed_mean_and_its_interval_are_scipys():

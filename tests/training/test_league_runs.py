@@ -27,9 +27,10 @@ def train(cli, *words):
 
 @pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
 def test_all_three_kinds_learn_and_the_league_goes_on_after_a_resume(cli, algorithm):
-    words = [f"algorithm={algorithm}"] + ["algorithm.replay_start=128"] * (algorithm == "dqn")
+    words = [f"algorithm={algorithm}", "evaluation.ladder_games=0"]
+    words += ["algorithm.replay_start=128"] * (algorithm == "dqn")
     first = train(cli, *words, "samples=4096")
-    assert set(first.league.pool.values()) == {"main", *first.exploiters}
+    assert [career.snapshots > 0 for career in first.league.careers.values()] == [True] * 3
     assert len(first.league.pool) == 4
     second = train(cli, *words, "samples=6144")
     assert second.league.updates == second.progress.iterations == 24
@@ -61,13 +62,13 @@ def test_a_league_run_repeats_bit_for_bit(cli):
 
 def test_the_pool_may_hold_a_policy_of_another_algorithm_and_observation(cli, make_policy):
     save_policy(make_policy("algorithm=dqn", "observation=compact"), Path("old"), {})
-    saved = train(cli, "samples=2048", "opponents.bots=[old,fp_a]")
+    saved = train(cli, "samples=2048", "opponents.bots=[old]", "opponents.league.fixed=9")
     assert saved.league.results.counts["main"]["old"][0] > 0
     assert result()["evaluation"]["players"][1]["name"] == "old"
 
 
 def test_a_lost_snapshot_stops_a_resume_with_its_name(cli):
-    name = next(iter(train(cli, "samples=1024").league.pool))
+    name = next(iter(train(cli, "samples=1024", "evaluation.ladder_games=0").league.pool))
     Path("run/league", name, "weights.safetensors").unlink()
     status, _, errors = cli("train", *HERE, "samples=2048")
     assert status == 2

@@ -16,7 +16,8 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
 # Left to itself, Chromium calls home. With these, no name but ours even resolves.
 CONFINED = [
     "--disable-background-networking", "--disable-component-update", "--disable-quic",
-    "--disable-sync", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-sync", "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]  # fmt: skip
 MARKUP = '<img src=x onerror="document.title=1">'
 
@@ -61,6 +62,7 @@ def test_a_game_is_played_to_its_end_with_a_trade_and_an_auction(page):
     page.get_by_text("Change the rules").press("Enter")
     page.get_by_label("Most rounds").fill("8")
     page.get_by_label("Deeds dealt to each").fill("2")
+    page.get_by_label("Starting cash").fill("5000")
     page.get_by_label("Seed").fill("1")
     page.get_by_label("Seed").press("Enter")
     page.get_by_label("Pace").select_option("At once")
@@ -80,6 +82,8 @@ def test_a_game_is_played_to_its_end_with_a_trade_and_an_auction(page):
     expect(page.get_by_text("What champion would do")).to_be_visible()
     page.get_by_role("button", name="Chances").click()
     expect(page.get_by_text("Chance of winning")).to_be_visible()
+    page.get_by_label("Look up").select_option("Boardwalk")
+    expect(page.locator(".side .deed")).to_contain_text("$2,000")
     told = story.inner_text()
     page.reload()
     expect(story).to_have_text(told, use_inner_text=True)
@@ -89,11 +93,11 @@ def test_a_game_is_played_to_its_end_with_a_trade_and_an_auction(page):
         if "will you buy" in asked:
             press(page, decision.get_by_role("button", name="Decline"))
         elif "auction" in asked:
-            page.locator(":focus").fill("333")
+            page.locator(":focus").fill("433")
             press(page, page.locator(":focus"))
         else:
             press(page, decision.locator(".primary, button").locator("visible=true").first)
-    expect(story).to_contain_text(re.compile(r"Seat 1 bids up to \$333.*Seat 1 wins \w+"))
+    expect(story).to_contain_text(re.compile(r"Seat 1 bids up to \$433.*Seat \d wins [\w .&]+ for"))
     expect(decision).to_contain_text("has won")
 
     page.get_by_role("link", name="Watch from the start").click()

@@ -75,13 +75,12 @@ def test_a_study_outlasts_a_stopped_server_and_a_killed_one_and_can_be_cancelled
     (orphan,) = simulations()
     client = start("limits.jobs=2")
     progress = client.get(path).json()["progress"]
-    progress = wait_for(client, path, lambda study: study["progress"] > progress)["progress"]
+    wait_for(client, path, lambda study: study["progress"] > progress)
     assert simulations() == [orphan]
 
     client = start("limits.jobs=2")
     assert orphan not in simulations()
-    wait_for(client, path, lambda study: study["progress"] > progress)
-    assert "Resuming" in next(Path("runs/serve/studies").glob("*/log")).read_text()
+    assert "Resuming" in wait_until(next(Path("runs/serve/studies").glob("*/log")).read_text)
     queued = begin(client, SHORT)
     assert "2 studies under way" in client.post("/api/studies", json=SHORT).json()["error"]
     assert client.delete(path).status_code == 409

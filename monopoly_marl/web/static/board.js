@@ -12,7 +12,8 @@ const PIPS = [[4], [0, 8], [0, 4, 8], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5
 const HOTEL = 5;
 
 export const deedsOf = (board) => board.filter((square) => "deed" in square);
-const brief = (name) => name.replace(/ (Avenue|Place|Street|Road)$/, "").replace("Railroad", "RR");
+const brief = (name) =>
+  name.replace(/(?<=.{5}) (Avenue|Place|Street|Road)$/, "").replace("Railroad", "RR");
 const buildings = (count) => (count === HOTEL ? "hotel" : `${count} house${count > 1 ? "s" : ""}`);
 
 /** Rows and columns from 1, with GO at the bottom right. */
@@ -73,6 +74,7 @@ export function makeBoard(board) {
   const squares = h("div", { class: "squares", "aria-hidden": "true" });
   const heading = h("div", { class: "heading" });
   const story = h("div", { class: "story", role: "log", "aria-label": "The game in words", tabindex: 0 });
+  new ResizeObserver(() => (story.scrollTop = story.scrollHeight)).observe(story);
   const line = (text) => h("p", { class: text.startsWith("Round") && "round" }, text);
   return {
     element: h("div", { class: "board" }, squares, h("div", { class: "middle" }, heading, story)),

@@ -87,7 +87,9 @@ function tradeSide(title, seat, { decision, board, position }) {
     "fieldset",
     {},
     h("legend", {}, title),
-    boxes.map(([square, box]) => tick(deedChip(square, position), box)),
+    boxes.map(([square, box]) =>
+      tick(h("span", {}, deedChip(square, position), h("span", { class: "quiet" }, money(square.price))), box),
+    ),
     field(`Cash, of ${money(position.cash[seat - 1])}`, cash),
     held > 0 && field("Jail cards", cards),
   );

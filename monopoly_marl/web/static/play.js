@@ -1,7 +1,7 @@
 // Play: the list of games, a new one, and a game under way.
 
 import { api, url } from "./api.js";
-import { drawPlayers, makeBoard } from "./board.js";
+import { deedCard, deedsOf, drawPlayers, makeBoard } from "./board.js";
 import { drawDecision } from "./decision.js";
 import {
   address, attempt, button, card, field, fill, h, pause, percent, quiet, redraw, select, sentence,
@@ -66,7 +66,7 @@ function newGame(setup) {
     field("Players", count, "People share this screen. A trained policy plays at tables of up to four."),
     seats,
     rules.element,
-    field("Seed", seed),
+    field("Seed", seed, "Optional. The same number gives the same dice and cards."),
     h("button", { class: "primary" }, "Start the game"),
   );
 }
@@ -99,6 +99,7 @@ async function playGame(page, id) {
     if (fresh) board.tell(game.story.slice(-fresh), { marked: told && fresh });
     [told, roller] = [game.told, game.position.roller];
     fill(help);
+    lookUp.value = "";
     fill(players, drawPlayers(game.board, game.position, names));
     redraw(panel, game.decision ? drawDecision(game, send, opened) : waiting());
     panel.dataset.step = game.step;
@@ -156,13 +157,20 @@ async function playGame(page, id) {
     fill(help, table(["Chance of winning", "", "95% interval"], rows, 1), quiet(how));
   }
 
+  const deeds = deedsOf(game.board);
+  const lookUp = select([["", "Look up a deed"], ...deeds.map(({ name }, at) => [at, name])], "", {
+    "aria-label": "Look up a deed's rents",
+    onchange: () =>
+      fill(help, lookUp.value && deedCard(deeds[lookUp.value], game.board, game.position)),
+  });
   const tools = card(
     null,
-    h("div", { class: "row" }, button("Advice", advise), button("Chances", reckon), field("Pace", pace)),
+    h("div", { class: "row" }, button("Advice", advise), button("Chances", reckon), lookUp),
     help,
   );
   const more = card(
     null,
+    field("Pace of the other players", pace),
     tick("Ask me before others throw, so that I can build or trade out of turn", interrupt),
     h(
       "div",
