@@ -5,6 +5,7 @@ defaults:
 
 study: squares        # squares: the share of rolls that end on each square, exact and counted
                       # valuation: rent rolls, fitted rates, the sets' values, and a fair deal
+                      # judge: the network behind observation=appraised, fitted afresh
                       # position: each player's chances in a game record, and each deed's worth
                       # policy: what a player buys, pays, builds and trades
                       # robustness: its win rate among other opponents and under other rules
@@ -16,8 +17,8 @@ out: runs/analyze
 jail: short           # short (pay at once) | long (stay as long as the rules allow)
 rolls: 10000000       # of real play, to count
 
-# valuation
-steps: 40             # of adjusting the fitted rates by play, each of games / 2
+# valuation and judge
+steps: 40             # of adjusting the rates by play, each of games / 2; or of fitting the judge
 
 # position
 file: null            # the record. It is played under its own rules

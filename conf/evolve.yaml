@@ -20,6 +20,8 @@ mutation:
   others: 0.5         # the chance for each other gene
 first_spread: 0.2     # of the first generation's genes, about...
 start_from: null      # ...this genome; null: the paper's starting values
+sound: false          # true: no deed is valued under the cost of redeeming it, or lower in its set.
+                      # Equals never take advantage of such prices, but a sharper player would
 
 islands: 1
 migration: 0.005      # the share of each island that moves to the next after a generation

@@ -42,7 +42,10 @@ def check_names(names: Sequence[str]) -> None:
 def fingerprint(name: str) -> str:
     """A digest of a player's files, wherever they are; or its name, if it has none."""
     if not is_policy_name(name) and not name.lower().endswith(SUFFIXES):
-        return name
+        bot = _load(name)
+        return (
+            name + hashlib.sha256(bot.source()).hexdigest() if isinstance(bot, PythonBot) else name
+        )
     stored, digest = open_folder(policy_address(name)), hashlib.sha256()
     if stored.path.is_file():
         digest.update(stored.path.read_bytes())

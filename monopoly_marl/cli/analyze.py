@@ -1,9 +1,10 @@
 """`monopoly-marl analyze`"""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import safetensors.numpy
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
@@ -14,7 +15,8 @@ from monopoly_marl.config.analyze import AnalyzeConfig
 from monopoly_marl.config.sources import Sources
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.rules import Ruleset
-from monopoly_marl.files import write_json
+from monopoly_marl.errors import InputError
+from monopoly_marl.files import write_json, write_whole
 from monopoly_marl.game.records import read_record
 from monopoly_marl.studies.conduct.report import conduct_sheets, plot_conduct
 from monopoly_marl.studies.conduct.study import study_conduct
@@ -24,10 +26,12 @@ from monopoly_marl.studies.robustness import (
     settings_of,
     study_robustness,
 )
+from monopoly_marl.studies.sheets import Sheet
 from monopoly_marl.studies.squares import plot_squares, squares_table, study_squares
 from monopoly_marl.studies.valuation.position import plot_chances, position_sheets, study_position
 from monopoly_marl.studies.valuation.report import plot_valuation, valuation_sheets
 from monopoly_marl.studies.valuation.study import OTHER_STEPS, study_valuation
+from monopoly_marl.valuation.judge import FILE as JUDGE_FILE
 from monopoly_marl.valuation.price_files import write_price_file
 
 Findings = tuple[dict[str, Any], list[RenderableType]]  # for result.json, and for the terminal
@@ -35,14 +39,19 @@ _PLAYS_OUT = ["valuation"]
 
 
 def load(sources: Sources) -> AnalyzeConfig:
-    return sources.load(AnalyzeConfig, "analyze")
+    config = sources.load(AnalyzeConfig, "analyze")
+    if config.file is None:
+        return config
+    rules = read_record(config.file).rules.config
+    if sources.has("rules") and config.rules != rules:
+        raise InputError("a record is played under its own rules; change them there, not by rules=")
+    return replace(config, rules=rules)
 
 
 def check(config: AnalyzeConfig) -> None:
     Ruleset(config.rules)
     if config.file is not None:
         load_bots(config.players or _PLAYS_OUT, "players")
-        read_record(config.file)
     if config.study in ("policy", "robustness"):
         check_names([config.policy, *config.opponents])
     if config.study == "robustness":
@@ -81,6 +90,21 @@ def _valuation(config: AnalyzeConfig, out: Path) -> Findings:
     return found, [sheet.for_terminal() for sheet in sheets]
 
 
+def _judge(config: AnalyzeConfig, out: Path) -> Findings:
+    from monopoly_marl.studies.judge import study_judge
+
+    rules, games = Ruleset(config.rules), config.game_count
+    with progress_bar("Fitting", config.steps) as show:
+        weights, found = study_judge(rules, games, config.steps, config.seed, show)
+    write_whole(out / JUDGE_FILE, safetensors.numpy.save(weights))
+    rows = [
+        [name, f"{found[name]['log_loss']:.4f}", f"{found[name]['leader_wins']:.1%}"]
+        for name in ("judge", "valuation")
+    ]
+    note, headers = f"On {found['positions']:,} fresh positions.", ["", "Log loss", "Leader wins"]
+    return found, [Sheet("judge", "Predicting the winner", note, headers, rows).for_terminal()]
+
+
 def _position(config: AnalyzeConfig, out: Path) -> Findings:
     transcript, players = read_record(str(config.file)), config.players or _PLAYS_OUT
     with progress_bar("Playing on", config.game_count) as show:
@@ -109,6 +133,7 @@ def _robustness(config: AnalyzeConfig, out: Path) -> Findings:
 _STUDIES = {
     "squares": _squares,
     "valuation": _valuation,
+    "judge": _judge,
     "position": _position,
     "policy": _policy,
     "robustness": _robustness,

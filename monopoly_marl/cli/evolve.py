@@ -44,7 +44,7 @@ def run(config: EvolveConfig) -> int:
                 f"{row['test/win_rate']:.1%}; games last {row['game/rounds']:.0f} rounds"
             )
 
-    with held_results(config.out, skip=("wandb/",)) as out:
+    with held_results(config.out, skip=("wandb/",), own="lineage.npz") as out:
         evolution = Evolution(config, out)
         verb = "Resuming" if evolution.generation else "Evolving in"
         console.print(f"{verb} {out}. Every generation is saved.", soft_wrap=True)

@@ -25,7 +25,7 @@ COMMANDS = {
     "node": "Be the head or a worker of a Ray cluster, until stopped.",
     "export": "Write a policy as TorchScript, torch.export or ONNX, and check the file.",
     "replay": "Play a game record, tell it in words, and give the position that it ends in.",
-    "analyze": "Study the game (squares, valuation, position) or a player (policy, robustness).",
+    "analyze": "Study the game, a position or a player. Its --help lists the studies.",
 }
 
 

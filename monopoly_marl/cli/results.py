@@ -10,13 +10,18 @@ from monopoly_marl.errors import InputError
 from monopoly_marl.storage.folders import Folder, open_folder
 from monopoly_marl.storage.lease import leased
 
+_LONG_WORK = {"run.json": "a training run", "lineage.npz": "an evolution"}
+
 
 @contextlib.contextmanager
-def results_folder(out: str) -> Iterator[Folder]:
+def results_folder(out: str, own: str = "") -> Iterator[Folder]:
+    """`own` is the sign of the caller's own long work, if it is such a command."""
     folder = open_folder(out)
-    if folder.read("run.json") is not None:
+    for sign in sorted(_LONG_WORK.keys() - {own}):
+        if folder.read(sign) is None:
+            continue
         raise InputError(
-            f"{folder} holds a training run, whose result.json would be lost; "
+            f"{folder} holds {_LONG_WORK[sign]}, whose result.json would be lost; "
             f"set out= to another folder, such as {folder}/more"
         )
     folder.make()
@@ -25,9 +30,9 @@ def results_folder(out: str) -> Iterator[Folder]:
 
 
 @contextlib.contextmanager
-def held_results(out: str, skip: tuple[str, ...]) -> Iterator[Folder]:
+def held_results(out: str, skip: tuple[str, ...], own: str = "") -> Iterator[Folder]:
     """For a command that resumes: it has the folder to itself, with what was there but `skip`."""
-    with leased(open_folder(out)), results_folder(out) as folder:
+    with leased(open_folder(out)), results_folder(out, own) as folder:
         folder.pull(skip)
         yield folder
 

@@ -24,7 +24,7 @@ class Scenario:
 @schema
 class AnalyzeConfig:
     rules: RulesConfig
-    study: Literal["squares", "valuation", "position", "policy", "robustness"]
+    study: Literal["squares", "valuation", "judge", "position", "policy", "robustness"]
     games: Games | None
     jail: Literal["short", "long"]
     rolls: Annotated[Count, Field(ge=1000, le=10**11)]
@@ -44,9 +44,9 @@ class AnalyzeConfig:
             raise ValueError(
                 "players= is for study=position; the others take policy= and opponents="
             )
-        if self.study == "valuation" and not _FEWEST <= self.game_count <= _MOST:
+        if self.study in ("valuation", "judge") and not _FEWEST <= self.game_count <= _MOST:
             raise ValueError(
-                f"study=valuation takes {_FEWEST} to {_MOST:,} games, not {self.games}"
+                f"study={self.study} takes {_FEWEST} to {_MOST:,} games, not {self.games}"
             )
 
     @property

@@ -34,6 +34,7 @@ class EvolveConfig:
     mutation: MutationConfig
     first_spread: Fraction
     start_from: str | None
+    sound: bool
     islands: Annotated[Count, Field(le=256)]
     migration: Fraction
     field: list[str]

@@ -1,53 +1,41 @@
-"""`observation=appraised`: `full`, and then what the `valuation` bot makes of the same position.
+"""`observation=appraised`: `full`, and then what the judge and the adviser make of the position.
 
-The bot's sums are hard for a small network to learn and cheap to do. Its advice is no rule: a
-policy is free to do anything else. Nothing here draws on chance, or on what a seat can't see.
+Their sums are hard for PPO to learn and cheap to do. The advice is no rule: a policy is free to do
+anything else. Nothing here draws on chance, or on what a seat can't see.
 """
 
 from typing import Annotated
 
 import numpy as np
 
-from monopoly_marl.bots.by_prices import may_offer, move_by_prices
-from monopoly_marl.bots.dealing import (
-    Verdict,
-    close_deal,
-    is_fair,
-    move_deeds,
-    spendable,
-    weigh_price,
-)
-from monopoly_marl.bots.mind import Mind
-from monopoly_marl.bots.purse import cash_reserve, rents_ahead
+from monopoly_marl.bots.by_prices import move_by_prices
+from monopoly_marl.bots.purse import rents_ahead
 from monopoly_marl.engine.bits import count, each, only
 from monopoly_marl.engine.board import DEEDS
 from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.layout import Array, Record
-from monopoly_marl.engine.moves import Move, Verb
+from monopoly_marl.engine.moves import ACCEPT, PASS, Move, Verb
 from monopoly_marl.engine.rules import Rules
-from monopoly_marl.engine.state import GameState, Phase, is_alive
-from monopoly_marl.engine.trade import held_offer, tradable
-from monopoly_marl.env.actions import (
-    BIDS,
-    OPPONENTS,
-    PRICES,
-    SEATS,
-    TOP_UPS,
-    VERB_OF,
-    Kind,
-    bid_amount,
-    offer_items,
-    opponent_seat,
+from monopoly_marl.engine.state import GameState, Phase
+from monopoly_marl.env.actions import BIDS, OPPONENTS, SEATS, VERB_OF, Kind, bid_amount
+from monopoly_marl.env.adviser import (
+    VALUATION,
+    Adviser,
+    Gains,
+    Proposal,
+    best_offer,
+    is_time_to_offer,
+    weigh_offer,
 )
 from monopoly_marl.env.observations import DECISIONS, MONEY, Full, place_of, write_full
-from monopoly_marl.valuation.appraisal_kernels import chance, open_books
+from monopoly_marl.valuation.judge_kernels import judge_game
 
 _KIND_OF = np.array([VERB_OF.index(verb) for verb in Verb])
 _SLACK = 1.1  # a bid this many times the bot's limit is near enough
 
 
 class Advice(Record, scalar=np.float32):
-    """The bot's move, as the fields of the nearest action id, each one-hot."""
+    """A move, as the fields of the nearest action id, each one-hot."""
 
     kind: Annotated[Array, len(Kind)]
     opponent: Annotated[Array, OPPONENTS]
@@ -72,22 +60,22 @@ class Appraised(Record, scalar=np.float32):
 
 @kernel
 def write_appraised_batch(
-    games: Array, rules: Rules, mind: Mind, rows: Array, seats: Array, out: Array
+    games: Array, rules: Rules, adviser: Adviser, rows: Array, seats: Array, out: Array
 ) -> None:
-    """`mind` makes no offers of its own, since it would draw them at random."""
     for index in range(len(rows)):
-        write_appraised(games[rows[index]], rules, mind, seats[index], out[index])
+        write_appraised(games[rows[index]], rules, adviser, seats[index], out[index])
 
 
 @large_kernel
 def write_appraised(
-    game: GameState, rules: Rules, mind: Mind, observer: int, out: Appraised
+    game: GameState, rules: Rules, adviser: Adviser, observer: int, out: Appraised
 ) -> None:
     write_full(game, rules, observer, out.full)
-    open_books(game, rules, mind.prices, mind.books)
+    judge, mind = adviser.judge, adviser.minds[VALUATION]
+    judge_game(game, rules, judge)
     for seat in each(game.alive):
-        place, account = place_of(game, observer, seat), mind.books.now[seat]
-        out.chance[place] = chance(mind.books, seat)
+        place, account = place_of(game, observer, seat), judge.books.now[seat]
+        out.chance[place] = judge.layers.chances[seat]
         out.deeds_promise[place] = account.deeds_promise / (4 * MONEY)
         out.houses_promise[place] = account.houses_promise / (4 * MONEY)
         out.spare[place] = account.spare / MONEY
@@ -95,18 +83,21 @@ def write_appraised(
         return
     out.rents_ahead = rents_ahead(game, rules, mind.prices, 1.0) / MONEY
     if game.phase == Phase.ANSWER:
-        sender, gets, gives = held_offer(game, observer)
-        move_deeds(game, rules, mind, sender, gives.deeds, gets.deeds)
-        price = gives.cash - gets.cash
-        _note_gains(weigh_price(game, rules, mind, sender, gives.deeds, gets.deeds, price), out)
-    first_chance = game.phase == Phase.POST_ROLL and game.visit_moves == 0
-    if not (first_chance and may_offer(game, rules) and _advise_offer(game, rules, mind, out)):
-        _advise(game, rules, move_by_prices(game, rules, mind), out)
+        accepts, gains = weigh_offer(game, rules, adviser)
+        _note_gains(gains, out)
+        _advise(game, rules, ACCEPT if accepts else PASS, out)
+        return
+    if is_time_to_offer(game, rules):
+        proposal = best_offer(game, rules, adviser)
+        if proposal.gains.ours > 0:
+            _advise_offer(proposal, out)
+            return
+    _advise(game, rules, move_by_prices(game, rules, mind), out)
 
 
 @kernel
-def _note_gains(verdict: Verdict, out: Appraised) -> None:
-    out.own_gain, out.partners_gain = np.tanh(verdict.ours / 256), np.tanh(verdict.theirs / 256)
+def _note_gains(gains: Gains, out: Appraised) -> None:
+    out.own_gain, out.partners_gain = np.tanh(2 * gains.ours), np.tanh(2 * gains.theirs)
 
 
 @kernel
@@ -127,51 +118,10 @@ def _advise(game: GameState, rules: Rules, move: Move, out: Appraised) -> None:
     out.advice.kind[kind] = 1
 
 
-@large_kernel
-def _advise_offer(game: GameState, rules: Rules, mind: Mind, out: Appraised) -> bool:
-    """The best offer with an id that completes a set, gains, and that the bot would accept."""
-    seat, best, most = game.actor, (0, 0, 0, 0, 0), Verdict(0.0, 0.0, 0.0)
-    mine, reserve = tradable(game, rules, seat) & ~game.in_sets, cash_reserve(game, rules, mind)
-    for opponent in range(game.seats - 1):
-        other = opponent_seat(game, opponent)
-        if not is_alive(game, other):
-            continue
-        theirs = tradable(game, rules, other) & ~game.in_sets
-        gives, takes = mine & game.begun[other], theirs & game.begun[seat]
-        for own in each(gives | only(DEEDS)):  # deed 28 stands for none
-            for their in each(takes | only(DEEDS)):
-                give, take = only(own) & gives, only(their) & takes
-                makes_a_set = give & game.completing[other] | take & game.completing[seat]
-                if not makes_a_set or (give and take and rules.set_of[own] & take):
-                    continue
-                kind = (
-                    Kind.EXCHANGE
-                    if give and take
-                    else Kind.OFFER_TO_SELL
-                    if give
-                    else Kind.OFFER_TO_BUY
-                )
-                move_deeds(game, rules, mind, other, give, take)
-                dearest = spendable(game, rules, mind, reserve)
-                for terms in range(len(TOP_UPS) if give and take else len(PRICES)):
-                    given, taken = offer_items(rules, kind.value, own, their, terms)
-                    if given.cash > dearest or taken.cash > game.cash[other]:
-                        continue
-                    deal = weigh_price(
-                        game, rules, mind, other, give, take, given.cash - taken.cash
-                    )
-                    if deal.ours + deal.theirs < 0:
-                        break
-                    if deal.ours > most.ours and is_fair(
-                        game, mind, deal.theirs, deal.ours, deal.least
-                    ):
-                        best, most = (kind.value, opponent, own % DEEDS, their % DEEDS, terms), deal
-        close_deal(mind, other)
-    if most.ours <= most.least:
-        return False
-    advice = out.advice
-    advice.kind[best[0]] = advice.opponent[best[1]] = advice.terms[best[4]] = 1
-    advice.own[best[2]] = best[0] != Kind.OFFER_TO_BUY
-    advice.theirs[best[3]] = best[0] != Kind.OFFER_TO_SELL
-    _note_gains(most, out)
-    return True
+@kernel
+def _advise_offer(proposal: Proposal, out: Appraised) -> None:
+    advice, kind = out.advice, proposal.kind
+    advice.kind[kind] = advice.opponent[proposal.opponent] = advice.terms[proposal.terms] = 1
+    advice.own[proposal.own] = kind != Kind.OFFER_TO_BUY
+    advice.theirs[proposal.theirs] = kind != Kind.OFFER_TO_SELL
+    _note_gains(proposal.gains, out)

@@ -15,11 +15,13 @@ from monopoly_marl.config.validation import validate
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.actions import ACTION_SETS
+from monopoly_marl.env.adviser import EVOLVED, VALUATION, Adviser
 from monopoly_marl.env.appraisal import Appraised, write_appraised_batch
 from monopoly_marl.env.hybrid import Remit
 from monopoly_marl.env.observations import Compact, Full, write_compact_batch, write_full_batch
 from monopoly_marl.env.view import View, write_views
 from monopoly_marl.errors import InputError, unknown
+from monopoly_marl.valuation.judge import make_judge, shipped_weights
 
 LAYOUTS = {"full": Full.dtype, "compact": Compact.dtype, "appraised": Appraised.dtype}
 SIZES = {name: layout.itemsize // 4 for name, layout in LAYOUTS.items()}
@@ -46,16 +48,20 @@ def observe(name: str, games: Array, rules: Ruleset, rows: Array, seats: Array) 
     elif name == "full":
         write_full_batch(games, rules.record, rows, seats, out)
     else:
-        write_appraised_batch(games, rules.record, _appraiser(rules)[0], rows, seats, out)
+        write_appraised_batch(games, rules.record, _adviser(rules)[0], rows, seats, out)
     return observations
 
 
 @functools.lru_cache(maxsize=16)
-def _appraiser(rules: Ruleset) -> Array:
+def _adviser(rules: Ruleset) -> Array:
     """Threads can share it, since the kernel that writes in it holds Python's lock."""
-    minds = BOTS["valuation"].mind(rules)
+    advisers = Adviser.array(1)
+    advisers["judge"], minds = make_judge(rules, shipped_weights()), advisers["minds"][0]
+    minds[[VALUATION]], minds[[EVOLVED]] = (
+        BOTS[bot].mind(rules) for bot in ("valuation", "evolved")
+    )
     minds["habits"]["tries"] = 0
-    return minds
+    return advisers
 
 
 class Interface:

@@ -1,6 +1,7 @@
 """Bots written in plain Python: a function, or a class of callables, from a `Game` to a move."""
 
 import inspect
+from pathlib import Path
 from typing import Any, cast
 
 from monopoly_marl.config.plugins import import_member
@@ -28,6 +29,11 @@ class PythonBot(Scripted):
                 f"the bot {path} must be a function of one Game, "
                 "or a class that takes no arguments and has such a __call__"
             ) from None
+
+    def source(self) -> bytes:
+        """Of the module that defines it."""
+        file = getattr(inspect.getmodule(self.choose), "__file__", None)
+        return Path(file).read_bytes() if file else b""
 
     def move(self, game: GameState, rules: Ruleset) -> Move:
         """The bot gets a copy to do as it likes with, its dice, decks and bids drawn afresh."""

@@ -1,6 +1,6 @@
 """A network that begins by taking the advice in `observation=appraised`, and learns when not to.
 
-That is imitation of the `valuation` bot, had by construction rather than by training.
+That is imitation of the adviser, had by construction rather than by training.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _AT = np.arange(SIZES["appraised"], dtype=np.float32).view(LAYOUTS["appraised"])
 
 class Advised(MLP):
     """An MLP whose scores are added to `trust`, for each choice advised, and whose value to the
-    bot's estimate of the chance of winning.
+    judge's estimate of the chance of winning.
     """
 
     choice_at: Tensor  # [outputs]: where the observation says that this choice is advised...

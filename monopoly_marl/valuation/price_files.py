@@ -25,10 +25,10 @@ def read_price_file(path: Path) -> Source:
             f"{path} is not a genome: it lacks the line `format: monopoly-marl genome`"
         )
     version = content.pop("version", VERSION)
-    if str(version) != str(VERSION):
+    if str(version) not in (f"{VERSION}", f"{VERSION}.0"):
         raise InputError(
-            f"{path} has format version {version!r:.20}, and this release reads up to {VERSION}; "
-            "upgrade monopoly-marl"
+            f"{path} has format version {version!r:.20}, and this release reads {VERSION}; "
+            "a later version needs an upgrade of monopoly-marl"
         )
     return validate(kind, content, str(path))
 

@@ -40,9 +40,15 @@ def traffic(rules: Rules, long_stay: bool) -> Traffic:
     chain = _chain(rules, long_stay, endings=landings * (1 - moves.sum(axis=1)))
     transitions, thrown, laps, fines = (part.reshape(-1, *part.shape[2:]) for part in chain)
     transitions = transitions.reshape(len(transitions), -1)
+    # Only in jail does the count go past that of doubles.
+    count, square = np.divmod(np.arange(len(transitions)), SQUARES)
+    real, chances = (
+        (count < DOUBLES_TO_JAIL) | (square == in_jail_index(rules)),
+        np.zeros(len(count)),
+    )
     # The stationary distribution: p (T - I) = 0, and sum(p) = 1.
-    equations = np.vstack([transitions.T - np.eye(len(transitions)), np.ones(len(transitions))])
-    chances = np.linalg.lstsq(equations, np.eye(len(equations))[-1])[0].clip(0)
+    equations = np.vstack([transitions[real][:, real].T - np.eye(real.sum()), np.ones(real.sum())])
+    chances[real] = np.linalg.lstsq(equations, np.eye(len(equations))[-1])[0].clip(0)
     return Traffic(
         ends=chances.reshape(-1, SQUARES).sum(axis=0),
         landings=chances @ thrown @ landings,
@@ -65,6 +71,8 @@ def _chain(rules: Rules, long_stay: bool, endings: Array) -> list[Array]:
     following, thrown = np.zeros((*states, *states)), np.zeros((*states, SQUARES))
     laps, fines = np.zeros(states), np.zeros(states)
     for count, square, (first, second) in product(range(states[0]), range(SQUARES), _THROWS):
+        if count >= DOUBLES_TO_JAIL and square != jailed:
+            continue
         row = following[count, square]
         start, doubles = (rules.jail, 0) if square == jailed else (square, count)
         again = first == second and rules.doubles_throw_again

@@ -99,9 +99,9 @@ def _refuse(request: Request, error: Exception) -> Response:
 def _warm_up(library: Library) -> None:
     """Load or compile the kernels now, rather than during somebody's first move."""
     torch.set_num_threads(1)
-    players = [library.load(name) for name in (CHAMPION, "valuation", "lookahead")]
+    players = [CHAMPION, "valuation", "lookahead"]
     start = Position(players=(None,) * len(players))
-    table = Table(Transcript.begin(Ruleset.load("official"), start, 0), players)
+    table = Table(Transcript.begin(Ruleset.load("official"), start, 0), players, library.load)
     while table.transcript.state.this_round < 3:
         table.play_on(out_of_turn=False)
     table.view(out_of_turn=False)

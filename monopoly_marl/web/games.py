@@ -11,6 +11,7 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from monopoly_marl.arena.saving import seating_comment
+from monopoly_marl.config.launch import Line
 from monopoly_marl.config.validation import Whole, schema, validate
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.actions import SEATS
@@ -31,7 +32,7 @@ _TABLES_IN_MEMORY = 16
 
 @schema
 class _NewGame(RulesForm):
-    players: Annotated[list[str | None], Field(min_length=2, max_length=10)]  # None: a person
+    players: Annotated[list[Line | None], Field(min_length=2, max_length=10)]  # None: a person
     seed: Whole | None = None
 
 
@@ -72,7 +73,8 @@ class Games:
         with self._lock:
             if len(self.listing()) >= self.most:
                 raise ConflictError(f"the limit is {self.most} games; delete one to begin another")
-            self._seat(transcript.copy(), form.players)
+            for name in filter(None, set(form.players)):
+                Chooser(self.library.load(name), transcript.rules, len(form.players))
             self.database.run(
                 "INSERT INTO games VALUES (?, ?, ?, ?, '', 'not begun')",
                 game, now(), json.dumps(form.players), json.dumps(describe_record(transcript)),
@@ -81,10 +83,7 @@ class Games:
 
     def view(self, game: str, out_of_turn: bool = False) -> dict[str, Any]:
         with self._lock:
-            return self._table(game).view(out_of_turn) | {
-                "id": game,
-                "players": self._players(game),
-            }
+            return self._table(game).view(out_of_turn) | {"id": game}
 
     def delete(self, game: str) -> dict[str, Any]:
         with self._lock:
@@ -126,7 +125,7 @@ class Games:
 
     def record(self, game: str) -> Response:
         with self._lock:
-            seen, players = self._table(game).public(), self._players(game)
+            seen, players = self._table(game).public(), self._table(game).players
         comment = seating_comment([name or "a person" for name in players])
         return download(
             record_text(seen, comment).encode(), f"game-{game}.yaml", "application/yaml"
@@ -141,17 +140,10 @@ class Games:
             raise NotFoundError(f"there is no game {game!r:.40}")
         return rows[0]
 
-    def _players(self, game: str) -> list[str | None]:
-        return json.loads(self._row(game)["players"])
-
     def _open(self, game: str) -> Table:
         row = self._row(game)
         transcript = read_record(json.loads(row["start"]) | {"moves": row["moves"].splitlines()})
-        return self._seat(transcript, json.loads(row["players"]))
-
-    def _seat(self, transcript: Transcript, players: list[str | None]) -> Table:
-        loaded = {name: name if name is None else self.library.load(name) for name in set(players)}
-        return Table(transcript, [loaded[name] for name in players])
+        return Table(transcript, json.loads(row["players"]), self.library.load)
 
     def _store(self, game: str, transcript: Transcript, first: int) -> None:
         lines = "".join(f"{s.seat + 1} {transcript.words(s)}\n" for s in transcript.steps[first:])

@@ -20,7 +20,7 @@ import psutil
 
 from monopoly_marl.cluster.launch.job import fetch_results, launched_from
 from monopoly_marl.cluster.launch.launcher import call
-from monopoly_marl.cluster.launch.slurm import Slurm
+from monopoly_marl.cluster.launch.slurm import ASKING_SECONDS, Slurm
 from monopoly_marl.config.serve import ServeConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.errors import InputError
@@ -76,11 +76,8 @@ class Jobs:
             if any(row["id"] == study for row in self._unfinished(place)):
                 with lock:
                     for row in (row for row in self._unfinished(place) if row["id"] == study):
-                        if place == "here":
-                            self._stop_process(row)
-                        elif row["handle"]:
-                            call(self._slurm(study).commands(row["handle"])["Cancel"])
-                        self._set(study, status="cancelled", message="")
+                        stop = self._stop_process if place == "here" else self._stop_job
+                        self._set(study, status="cancelled", message=stop(row) or "")
 
     def _keep(
         self, place: str, tend: Callable[[sqlite3.Row], None], ending: threading.Event
@@ -91,7 +88,7 @@ class Jobs:
                 for row in rows[:1] if place == "here" else rows:
                     try:
                         tend(row)
-                    except (InputError, OSError) as error:
+                    except Exception as error:  # one study's trouble must not stop the rest
                         self._set(row["id"], message=f"{error}. Trying again.")
 
     def _tend_here(self, row: sqlite3.Row) -> None:
@@ -145,7 +142,10 @@ class Jobs:
     def _submit(self, study: str) -> None:
         folder = self.folder(study)
         try:
-            call([*_COMMAND, "launch", "--config", str(folder / KEYS), f"out={folder}"])
+            call(
+                [*_COMMAND, "launch", "--config", str(folder / KEYS), f"out={folder}"],
+                seconds=10 * ASKING_SECONDS,
+            )
         except InputError as error:
             return self._set(study, status="failed", message=_cause(str(error)))
         job = json.loads((folder / "job.json").read_bytes())["job"]
@@ -176,6 +176,17 @@ class Jobs:
                     process.kill()
         if child := self._children.pop(row["id"], None):
             child.wait()
+
+    def _stop_job(self, row: sqlite3.Row) -> str | None:
+        """Gives a warning if Slurm couldn't be told."""
+        try:
+            if row["handle"]:
+                call(
+                    self._slurm(row["id"]).commands(row["handle"])["Cancel"], seconds=ASKING_SECONDS
+                )
+        except InputError as error:
+            return f"Slurm job {row['handle']} may still be running: {error}"
+        return None
 
     def _has_ended(self, study: str) -> bool:
         return all(row["id"] != study for row in self._unfinished("here"))

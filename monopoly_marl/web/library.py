@@ -69,6 +69,8 @@ class Library:
         if player in self.built_in:
             return player
         if player not in (offered := self.players()):
+            if player.startswith("./"):
+                raise InputError(f"unknown player {player!r:.200}: it isn't in the folder of runs")
             raise unknown("player", player, offered)
         if player.endswith("/genome.yaml"):
             return str(self.file(player))

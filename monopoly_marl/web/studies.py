@@ -117,8 +117,9 @@ class Studies:
         """All or nothing. A study that is here already is left as it is."""
         try:
             content = json.loads(data)
+            json.dumps(content, ensure_ascii=False, allow_nan=False).encode()  # as it will be sent
         except (ValueError, RecursionError):
-            raise InputError("that is not a file of studies: it isn't JSON") from None
+            raise InputError("that is not a file of studies: it isn't plain JSON") from None
         check_version(content, "studies", FILE_VERSION, "that file")
         given = {each.id: each for each in validate(StudiesFile, content, "that file").studies}
         with self._lock:

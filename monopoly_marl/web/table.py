@@ -1,7 +1,8 @@
 """One game between people and other players."""
 
+import functools
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from monopoly_marl.arena.players import Entrant
@@ -18,13 +19,16 @@ _LONGEST_BEAT = 0.05  # seconds of bots' moves in one request, so that the page 
 
 
 class Table:
-    """`entrants` is by seat, with None for a person."""
+    """`players` is by seat, with None for a person. The others are loaded when they first move,
+    so a game can still be read after a policy has been moved away."""
 
-    def __init__(self, transcript: Transcript, entrants: Sequence["Entrant | None"]) -> None:
-        self.transcript, rules, seats = transcript, transcript.rules, len(entrants)
-        self._choosers = [
-            each if each is None else Chooser(each, rules, seats) for each in entrants
-        ]
+    def __init__(
+        self, transcript: Transcript, players: Sequence[str | None], load: Callable[[str], Entrant]
+    ) -> None:
+        self.transcript, self.players = transcript, players
+        self.chooser = functools.cache(
+            lambda name: Chooser(load(name), transcript.rules, len(players))
+        )
         self._narrator, self._told = Narrator(transcript), 0
         self._story = [self._narrator.opening]
         transcript.settle_all()
@@ -35,7 +39,7 @@ class Table:
 
     def play(self, words: str) -> None:
         game = self.transcript.state
-        if game.phase == Phase.OVER or self._choosers[game.actor] is not None:
+        if game.phase == Phase.OVER or self.players[game.actor] is not None:
             raise InputError(f"no person is to move: {self.transcript.waiting_for()}")
         self.transcript.make(self.transcript.read_move(words))
         self.transcript.settle_all()
@@ -45,8 +49,8 @@ class Table:
         transcript, game = self.transcript, self.transcript.state
         roller, deadline = game.roller, time.monotonic() + _LONGEST_BEAT
         while game.phase != Phase.OVER and not self._is_for_a_person(out_of_turn):
-            chooser = self._choosers[game.actor]
-            transcript.make(PASS if chooser is None else chooser.move(transcript.games))
+            name = self.players[game.actor]
+            transcript.make(PASS if name is None else self.chooser(name).move(transcript.games))
             transcript.settle_all()
             if game.roller != roller or time.monotonic() > deadline:
                 return
@@ -71,6 +75,7 @@ class Table:
         is_ours = game.phase != Phase.OVER and self._is_for_a_person(out_of_turn)
         return {
             "step": self.step,
+            "players": self.players,
             "board": board_of(transcript.rules),
             "position": position_of(game, transcript.rules),
             "dice": [int(str(die)) for die in next(throws, ())],
@@ -84,4 +89,4 @@ class Table:
     def _is_for_a_person(self, out_of_turn: bool) -> bool:
         game = self.transcript.state
         is_idle = game.phase == Phase.OUT_OF_TURN and not (out_of_turn or game.visit_moves)
-        return self._choosers[game.actor] is None and not is_idle
+        return self.players[game.actor] is None and not is_idle

@@ -117,6 +117,13 @@ def test_a_stopped_study_plays_only_what_is_left(cli, monkeypatch):
     assert sum(played) == 40
 
 
+def test_an_edited_python_bot_plays_its_games_again(cli):
+    for edit in ("", "# second thoughts"):
+        Path("my_bots.py").write_text(f"first = lambda game: game.legal_moves()[0]  {edit}")
+        points(cli, "players=[my_bots.first,fp_a]", "games=1", "rules.max_rounds=1")
+    assert len(list(Path("run/points").iterdir())) == 2
+
+
 def test_players_and_thresholds_can_be_set_and_swept_by_seat(cli):
     words = "seats=3", "thresholds=[1,0,1]", "vary={player_3:[coin_flip,fp_a],threshold_2:[0,1]}"
     never, always, *others = points(cli, *words, "games=200")

@@ -116,3 +116,19 @@ def test_a_replay_ends_where_its_record_does_and_knows_who_played(cli, client, s
 
     assert {options[0]["made"] for options in thoughts("friedman")} == {True}
     assert any(options[0]["rating"].endswith("%") for options in thoughts("./mine/policy"))
+
+
+def test_a_game_can_be_read_while_its_policy_is_away_and_goes_on_when_it_is_back(
+    start, saved_policy
+):
+    client = start()
+    shutil.copytree(saved_policy, "runs/mine")
+    game = pass_until(client, begin(client, [None, "./mine"]), "post_roll")
+    Path("runs/mine").rename("away")
+    client = start()
+    assert "1 rolls" in record(client, game)
+    with pytest.raises(AssertionError, match="isn't in the folder of runs"):
+        pass_until(client, game, "never")
+    Path("away").rename("runs/mine")
+    stuck = client.get(f"/api/games/{game['id']}").json()
+    assert move(client, stuck, stuck["decision"] and "passes")["step"] > stuck["step"]

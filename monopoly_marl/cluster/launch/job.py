@@ -31,6 +31,7 @@ _LAUNCHERS: dict[str, type[Launcher[Any]]] = {
     "ray_job": RayJob,
 }
 _RECORD = "job.json"
+_GZIP = b"\x1f\x8b"
 _SECRETS = ("WANDB_API_KEY", "RAY_AUTH_TOKEN", "AWS_SECRET_ACCESS_KEY")
 _WAIT_SECONDS = 900.0  # for nodes that are still booting, or pulling an image
 
@@ -81,6 +82,7 @@ def fetch_results(folder: Path, of_check: bool) -> Path:
         stored.pull()
         shutil.copytree(stored.path, target, dirs_exist_ok=True)
     elif (data := launcher.packed_results()) is not None:
+        data = data[max(0, data.find(_GZIP)) :]  # a login may print a greeting first
         with tarfile.open(fileobj=io.BytesIO(data)) as archive:
             files = [e for e in archive if e.isfile() and ".lease" not in Path(e.name).parts]
             archive.extractall(target, files, filter="data")

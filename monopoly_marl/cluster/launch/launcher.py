@@ -122,10 +122,19 @@ def _directive(option: str) -> str:
     return name + '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
 
 
-def call(words: Sequence[str], given: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+def call(
+    words: Sequence[str],
+    given: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    seconds: float | None = None,
+) -> bytes:
     """Run a program, and give its output. Its failure is told in its own last words."""
     try:
-        done = subprocess.run(words, input=given, capture_output=True, env=env, check=False)
+        done = subprocess.run(
+            words, input=given, capture_output=True, env=env, check=False, timeout=seconds
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(f"{Path(words[0]).name} gave no answer in {seconds:g} seconds") from None
     except FileNotFoundError:
         raise InputError(
             f"{words[0]} isn't installed here; submit=false only writes the job's files"

@@ -12,6 +12,7 @@ from monopoly_marl.files import user_path
 from monopoly_marl.storage.folders import is_remote
 
 _CHECK_TIME = "00:15:00"
+ASKING_SECONDS = 60
 
 
 class Slurm(Launcher[SlurmConfig]):
@@ -81,12 +82,14 @@ class Slurm(Launcher[SlurmConfig]):
 
     def state(self, job: str) -> str | None:
         """As PENDING or RUNNING; None once the job has left the queue."""
-        listed = call(self._there(["squeue", "--me", "--noheader", "--format=%i %T"])).decode()
+        listed = self._ask("squeue", "--me", "--noheader", "--format=%i %T")
         return dict(re.findall(r"^(\d+) (\w+)$", listed, re.MULTILINE)).get(job)
 
     def log_end(self, job: str) -> str:
-        words = ["tail", "-n", "20", f"{self.home}/slurm-{job}.log"]
-        return call(self._there(words)).decode(errors="replace")
+        return self._ask("tail", "-n", "20", f"{self.home}/slurm-{job}.log")
+
+    def _ask(self, *words: str) -> str:
+        return call(self._there(list(words)), seconds=ASKING_SECONDS).decode(errors="replace")
 
     def packed_results(self) -> bytes | None:
         if self.cluster.ssh is None and self.config.results is None:

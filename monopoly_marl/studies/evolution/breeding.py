@@ -3,6 +3,7 @@
 import numpy as np
 
 from monopoly_marl.config.evolve import EvolveConfig, MutationConfig
+from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.valuation.genome import GENES, MOST, PRICE_GENES, SHARES, Genome, named
 
@@ -62,6 +63,13 @@ def migrate(islands: Array, count: int, rng: np.random.Generator) -> Array:
     each, moved = np.arange(len(islands))[:, None], islands.copy()
     moved[each, leaving] = np.roll(islands[each, leaving], 1, axis=0)
     return moved
+
+
+def make_sound(islands: Array, rules: RulesConfig) -> None:
+    """Raise, in place, the values that somebody could make a sure profit of."""
+    genes = named(islands.reshape(-1, GENES))
+    genes["alone"] = genes["alone"].clip(min=(1 + rules.mortgage_interest) / 2)
+    genes["in_set"] = np.maximum(genes["in_set"], genes["alone"])
 
 
 def _varied(genomes: Array, spread: float, rng: np.random.Generator) -> Array:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from monopoly_marl.arena.draws import Purpose, stream
+from monopoly_marl.arena.players import fingerprint
 from monopoly_marl.arena.tables import load_bots
 from monopoly_marl.bots.roster import minds_of
 from monopoly_marl.cluster.workers import Workers, open_workers
@@ -22,6 +23,7 @@ from monopoly_marl.storage.folders import Folder
 from monopoly_marl.studies.evolution.breeding import (
     best_first,
     first_generation,
+    make_sound,
     migrate,
     next_generation,
 )
@@ -93,6 +95,8 @@ class Evolution:
                 for population, scores in zip(lineage.islands, lineage.scores, strict=True)
             ]
             lineage.islands = migrate(np.stack(bred), config.share(config.migration), rng)
+        if config.sound:
+            make_sound(lineage.islands, config.rules)
         lineage.scores, (rounds, capped) = self.referee.score(lineage.islands, generation, workers)
         best = self._ranked()[:1]
         points, wins = self.referee.test(
@@ -130,6 +134,11 @@ class Evolution:
         rng = stream(purpose, self.config.seed)
         return first_generation(starting_genome(self.config), size, self.config.first_spread, rng)
 
+    def _described(self) -> dict[str, Any]:
+        """The config, and what was in the files that it names."""
+        names = filter(None, [*self.config.field, self.config.start_from])
+        return plain(self.config) | {"files": [fingerprint(name)[:12] for name in names]}
+
     def _begun(self) -> Lineage:
         shape = self.config.islands, self.config.population
         islands = self._first(shape[0] * shape[1], Purpose.BREEDING).reshape(*shape, GENES)
@@ -139,11 +148,11 @@ class Evolution:
                 "it to resume from; set out= to a new folder"
             )
         nothing_yet = np.zeros(shape), np.zeros((0, GENES))
-        return Lineage(plain(self.config), secrets.token_hex(4), islands, *nothing_yet, [])
+        return Lineage(self._described(), secrets.token_hex(4), islands, *nothing_yet, [])
 
     def _resumed(self) -> Lineage:
         lineage = Lineage.read(self.checkpoint)
-        if changes := describe_changes(lineage.config, plain(self.config), HARMLESS):
+        if changes := describe_changes(lineage.config, self._described(), HARMLESS):
             raise InputError(
                 f"{self.out} holds an evolution with another config ({changes}); "
                 "set out= to a new folder"

@@ -98,8 +98,8 @@ async function playGame(page, id) {
     board.show(game.position, game.dice);
     if (fresh) board.tell(game.story.slice(-fresh), { marked: told && fresh });
     [told, roller] = [game.told, game.position.roller];
-    fill(help);
-    lookUp.value = "";
+    if (game.decision || help.querySelector("button")) fill(help);
+    if (!help.firstChild) lookUp.value = "";
     fill(players, drawPlayers(game.board, game.position, names));
     redraw(panel, game.decision ? drawDecision(game, send, opened) : waiting());
     panel.dataset.step = game.step;
@@ -149,11 +149,12 @@ async function playGame(page, id) {
   }
 
   async function reckon() {
+    const { round } = game.position;
     const { games, seats } = await api(`games/${id}/chances`);
     const rows = seats.map(([chance, low, high], at) => [
       `Seat ${at + 1} · ${names[at]}`, percent(chance), `${percent(low)} to ${percent(high)}`,
     ]);
-    const how = `From ${games.toLocaleString()} games played on by the valuation bot in every seat.`;
+    const how = `In round ${round}, from ${games.toLocaleString()} games played on by the valuation bot in every seat.`;
     fill(help, table(["Chance of winning", "", "95% interval"], rows, 1), quiet(how));
   }
 

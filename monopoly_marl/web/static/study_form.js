@@ -25,8 +25,8 @@ function readValue(word) {
 }
 
 function readValues(text) {
-  const joined = text.match(/\S*\d,0\d+\S*/);
-  if (joined) throw new Error(`write ${joined[0]} with no commas inside a number, and with spaces between values`);
+  const unclear = text.match(/\S*\d,\d\S*/);
+  if (unclear) throw new Error(`${unclear[0]} is unclear: write numbers as 1500 or 0.1, with spaces between them`);
   return text.split(/[\s,;]+/).filter(Boolean).map(readValue);
 }
 

@@ -3,7 +3,7 @@
 import { api, checkSize, url } from "./api.js";
 import { drawPlayers, makeBoard } from "./board.js";
 import { chart } from "./charts.js";
-import { address, button, card, field, fill, h, pause, quiet, select, when } from "./dom.js";
+import { address, button, card, field, fill, h, pause, quiet, select, sentence, when } from "./dom.js";
 
 const [RECORD_MIB, FRAMES_TOLD, MOST_SPOTS, FRAME_MS] = [8, 40, 400, 500];
 
@@ -80,7 +80,10 @@ function showReplay(page, setup, { id, frames, players, thinkers, board: squares
     const player = thinker.value || thinkers[seat - 1] || (players.length > 4 ? "valuation" : "champion");
     await pause(80); // not while the slider is being dragged
     if (now !== at()) return;
-    const { options } = await api(`replays/${id}/thoughts`, { query: { step, player } });
+    const { options, message } = await api(`replays/${id}/thoughts`, { query: { step, player } }).catch(
+      (error) => error,
+    );
+    if (!options) return fill(thoughts, quiet(sentence(message)));
     const items = options.map(({ label, rating, made }) =>
       h("li", {}, h("span", {}, label, made && h("strong", {}, " ✓ played")), h("span", {}, rating)),
     );
@@ -113,6 +116,10 @@ function showReplay(page, setup, { id, frames, players, thinkers, board: squares
     ),
     field(counter, slider),
   );
+  controls.addEventListener("keydown", ({ key, target }) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    if (by && target !== slider) go(at() + by);
+  });
   slider.ariaLabel = "Step";
   const minds = card(null, field("Options, as seen by", thinker), thoughts);
   const side = h("div", { class: "side" }, minds, card(null, worth), card(null, holdings));

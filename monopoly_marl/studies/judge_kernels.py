@@ -1,0 +1,99 @@
+"""Positions for the judge to learn from, each with the chances that it should have given."""
+
+from typing import Annotated
+
+import numpy as np
+
+from monopoly_marl.bots.play import play_bots
+from monopoly_marl.engine.bits import count, only
+from monopoly_marl.engine.chance import nth, whim
+from monopoly_marl.engine.deeds import transfer
+from monopoly_marl.engine.jit import kernel, large_kernel
+from monopoly_marl.engine.layout import Array, Record
+from monopoly_marl.engine.rules import Rules
+from monopoly_marl.engine.state import MAX_SEATS, GameState, Phase, Stage
+from monopoly_marl.engine.turn import begin_turn
+from monopoly_marl.valuation.judge_kernels import Judge, judge_game
+from monopoly_marl.valuation.sight_kernels import PLAYERS, Sight
+
+_LATEST_START, _ROUNDS_BETWEEN_LOOKS = 32, 2
+
+
+class Lesson(Record):
+    sight: Sight
+    chances: Annotated[list[float], PLAYERS]
+
+
+@large_kernel
+def write_lessons(
+    games: Array,
+    rules: Rules,
+    minds: Array,
+    seating: Array,
+    judge: Judge,
+    trust: float,
+    trail: Array,
+    out: Array,
+) -> None:
+    """Play each game to a random round, mostly strike a random deal, and look every two rounds.
+
+    A look's target is the lambda-return G[t] = trust * V[t + 1] + (1 - trust) * G[t + 1], ending on
+    who won (Sutton 1988). `out` [games, N] gets the first look, and others at random.
+    """
+    for index, game in enumerate(games):
+        looks, rounds = 0, 1 + whim(game, 0, _LATEST_START)
+        while True:
+            play_bots(
+                game, rules, minds, seating[index], rounds * MAX_SEATS + whim(game, 0, game.seats)
+            )
+            if game.phase == Phase.OVER:
+                break
+            if not looks and game.stage == Stage.THROW and whim(game, 0, 4):
+                _strike_deals(game, rules)
+            if looks < len(trail):
+                judge_game(game, rules, judge)
+                trail[looks].sight = judge.sight
+                for seat in range(PLAYERS):
+                    trail[looks].chances[seat] = judge.layers.chances[seat]
+                looks += 1
+            rounds = game.this_round + _ROUNDS_BETWEEN_LOOKS
+        for seat in range(PLAYERS):
+            target = np.float64(game.rank[seat] == 1)
+            for look in range(looks - 1, -1, -1):
+                given, trail[look].chances[seat] = trail[look].chances[seat], target
+                target += trust * (given - target)
+        for kept in range(min(looks, out.shape[1])):
+            out[index, kept] = trail[1 + whim(game, 0, looks - 1) if kept else 0]
+
+
+@kernel
+def _any(game: GameState, members: int) -> int:
+    return nth(members, whim(game, 0, count(members)))
+
+
+@kernel
+def _strike_deals(game: GameState, rules: Rules) -> None:
+    """Bots only reach positions that they approve of, and the judge is asked about the rest."""
+    for _ in range(1 + whim(game, 0, 2)):
+        one = _any(game, game.alive)
+        other = _any(game, game.alive & ~only(one))
+        price = _hand_over(game, rules, other, one) - _hand_over(game, rules, one, other)
+        price = max(-game.cash[other], min(game.cash[one], price + whim(game, 0, 401) - 200))
+        game.cash[one] -= price
+        game.cash[other] += price
+    begin_turn(game, game.roller)  # so that they can build before the throw
+
+
+@kernel
+def _hand_over(game: GameState, rules: Rules, giver: int, taker: int) -> int:
+    """Mostly a deed, and often one that the taker wants. Gives a price for it."""
+    deeds = game.deeds[giver] & ~game.built_on & ~game.in_sets
+    if deeds & game.completing[taker] and whim(game, 0, 2):
+        deeds &= game.completing[taker]
+    elif deeds & game.begun[taker] and whim(game, 0, 2):
+        deeds &= game.begun[taker]
+    if not deeds or not whim(game, 0, 4):
+        return 0
+    deed = _any(game, deeds)
+    transfer(game, rules, deed, taker)
+    return rules.price[deed] * whim(game, 0, 300) // 100
