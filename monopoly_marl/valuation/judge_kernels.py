@@ -59,7 +59,7 @@ def judge_game(game: GameState, rules: Rules, judge: Judge) -> None:
     """Fills in `judge.sight`, and `judge.layers.chances` by seat."""
     look(game, rules, judge.prices, judge.books, judge.rents, judge.sight)
     weights, layers, sight = judge.weights, judge.layers, judge.sight
-    numbers, total = sight.figures.view(_AS_NUMBERS), 0.0
+    numbers, total = sight.figures.view(_AS_NUMBERS), 0.0  # type: ignore[attr-defined]
     _clear(layers.pooled)
     for seat in each(sight.alive):
         player = layers.players[seat]

@@ -20,16 +20,16 @@ def test_the_champion_is_small_league_trained_and_answers_for_itself():
 
 def test_the_champion_beats_the_fixed_policy_bots_even_beside_a_folder_of_its_name(cli):
     Path("champion").mkdir()
-    assert cli("evaluate", "players=[champion,fp_a,fp_b,fp_c]", "games=200", "out=run")[0] == 0
-    assert result()["players"][0]["ci95"][0] > 0.35
+    assert cli("evaluate", "players=[champion,fp_a,fp_b,fp_c]", "games=100", "out=run")[0] == 0
+    assert result()["players"][0]["ci95"][0] > 0.8
 
 
-def test_an_untrained_advised_network_plays_about_as_well_as_its_adviser(cli, train_config):
+def test_an_untrained_advised_network_beats_par_against_valuation(cli, train_config):
     from monopoly_marl.training.start import fresh_policy
 
     save_policy(fresh_policy(train_config("experiment=advised_ppo")), Path("fresh"), {})
-    cli("evaluate", "players=[fresh,evolved,evolved,evolved]", "games=200", "out=run")
-    assert result()["players"][0]["win_rate"] > 0.15
+    cli("evaluate", "players=[fresh,valuation,valuation,valuation]", "games=300", "out=run")
+    assert result()["players"][0]["ci95"][0] > 0.25
 
 
 def test_the_appraisal_shows_nothing_that_is_hidden():

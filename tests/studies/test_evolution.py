@@ -17,7 +17,7 @@ from monopoly_marl.studies.evolution.breeding import (
 )
 from monopoly_marl.studies.evolution.lineage import Lineage
 from monopoly_marl.valuation.genome import DEFAULT, GENES, Genome, Weights, named
-from monopoly_marl.valuation.price_files import read_price_file, write_price_file
+from monopoly_marl.valuation.price_files import read_price_file, shipped_genome, write_price_file
 
 PAPER = load_config(EvolveConfig, "evolve")
 TINY = (
@@ -158,3 +158,20 @@ def test_a_faulty_genome_file_is_refused_with_its_cause(cli, old, new, cause):
 def test_a_mistake_is_named_before_any_work(cli, words, cause):
     status, _, errors = cli("evolve", *words.split())
     assert (status, cause in errors, Path("runs").exists()) == (2, True, False)
+
+
+def test_no_deed_of_the_shipped_genome_gives_a_buyer_a_sure_profit():
+    genome = shipped_genome()
+    assert min(genome.alone) >= 0.55
+    assert all(whole >= alone for alone, whole in zip(genome.alone, genome.in_set, strict=True))
+
+
+def test_a_resume_refuses_a_changed_field_and_other_commands_the_folder(cli):
+    tiny = "population=8", "games=2", "test_games=4", "final_games=4", "wandb=disabled"
+    cli("evolve", *tiny, "generations=1", "sound=true", "first_spread=1", "out=first")
+    assert min(read_price_file(Path("first/genome.yaml")).alone) >= 0.55
+    again = "evolve", *tiny, "field=[first/genome.yaml]", "out=second"
+    assert cli(*again, "generations=1")[0] == 0
+    Path("first/genome.yaml").write_bytes(Path("second/genome.yaml").read_bytes())
+    assert "files was" in cli(*again, "generations=2")[2]
+    assert "holds an evolution" in cli("evaluate", "games=4", "out=second")[2]
