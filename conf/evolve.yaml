@@ -20,7 +20,8 @@ mutation:
   others: 0.5         # the chance for each other gene
 first_spread: 0.2     # of the first generation's genes, about...
 start_from: null      # ...this genome; null: the paper's starting values
-sound: false          # true: no deed is valued under the cost of redeeming it, or lower in its set.
+sound: false          # true: no deed is valued under the cost of redeeming it, or lower in its set,
+                      # and interest can't rise so fast that a set seems a burden.
                       # Equals never take advantage of such prices, but a sharper player would
 
 islands: 1

@@ -28,7 +28,7 @@ def read_price_file(path: Path) -> Source:
     if str(version) not in (f"{VERSION}", f"{VERSION}.0"):
         raise InputError(
             f"{path} has format version {version!r:.20}, and this release reads {VERSION}; "
-            "a later version needs an upgrade of monopoly-marl"
+            "for a later one, upgrade monopoly-marl"
         )
     return validate(kind, content, str(path))
 

@@ -33,7 +33,7 @@ def test_every_shipped_option_is_valid(shown, option):
     config = shown(option, command={"cluster": "launch", "sweep": "sweep"}.get(group, "train"))
     if group == "experiment":
         kind, algorithm = name.split("_")[-2:]
-        hybrid = {"hybrid": "rules", "standard": "none"}.get(kind, kind)
+        hybrid = {"hybrid": "rules", "standard": "none", "advised": "none"}.get(kind, kind)
         assert (config["algorithm"]["name"], config["hybrid"]["name"]) == (algorithm, hybrid)
     else:
         assert config[group].get("name", name) == name
@@ -118,7 +118,8 @@ def test_a_users_folder_adds_options_and_groups(shown):
     write("my conf/experiment/quick.yaml", "# @package _global_\nminutes: 1")
     config = shown("--config-dir", "my conf", "rules=lean", "opponents=twins", "+experiment=quick")
     assert (config["rules"]["salary"], config["rules"]["bank_buys_at"]) == (50, 0.5)
-    assert (config["opponents"], config["minutes"]) == ({"name": "twins", "bots": ["fp_b"]}, 1)
+    assert config["opponents"] == {"name": "twins", "bots": ["fp_b"], "league": None}
+    assert config["minutes"] == 1
 
 
 def test_a_label_like_a_shipped_name_survives_in_a_resolved_config(shown):

@@ -37,8 +37,10 @@ def test_all_three_kinds_learn_and_the_league_goes_on_after_a_resume(cli, algori
     assert second.league.careers["main"].snapshots > first.league.careers["main"].snapshots
     assert second.league.results.counts["main"].keys() >= {"valuation", "evolved"}
     assert sorted(path.name for path in Path("run/league").iterdir()) == sorted(second.league.pool)
-    learners = [second.weights, *(weights for weights, _ in second.exploiters.values())]
-    assert len({sum(w.sum().item() for w in each.values()) for each in learners}) == 3
+    for name in second.exploiters:  # one that has just started again holds a snapshot's weights
+        assert second.league.careers[name].snapshots > first.league.careers[name].snapshots
+    pooled = (load_policy(Path("run/league", name)) for name in second.league.pool)
+    assert len({sum(w.sum().item() for w in each.parameters()) for each in pooled}) == 4
     assert load_policy(Path("run/league", list(second.league.pool)[-1])).algorithm == algorithm
 
 

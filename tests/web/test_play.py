@@ -34,9 +34,10 @@ def record(client, game):
 
 
 def test_every_legal_move_is_on_offer(client):
-    game = begin(client, [None] * 3, changes={"dealt_deeds": 3, "starting_cash": 300})
+    game = pass_until(client, begin(client, [None] * 3, changes={"dealt_deeds": 5}), "buy")
+    game = move(client, game, "declines")
     rng, phases = np.random.default_rng(0), set()
-    for _ in range(90):
+    for _ in range(50):
         decision, truth = game["decision"], Game.load(yaml.safe_load(record(client, game)))
         legal = truth.legal_moves()
         plain = {words for words in legal if not words.startswith(("offers", "bids"))}
@@ -46,7 +47,7 @@ def test_every_legal_move_is_on_offer(client):
             *decision["partners"]
         }
         phases.add(decision["phase"])
-        words = legal[0] if rng.random() < 0.8 or truth.phase == "bid" else rng.choice(legal)
+        words = legal[0] if rng.random() < 0.6 or truth.phase == "bid" else rng.choice(legal)
         game = move(client, game, words, out_of_turn=True)
     assert {"out_of_turn", "answer", "bid"} <= phases
 

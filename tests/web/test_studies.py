@@ -80,7 +80,8 @@ def test_a_study_outlasts_a_stopped_server_and_a_killed_one_and_can_be_cancelled
 
     client = start("limits.jobs=2")
     assert orphan not in simulations()
-    assert "Resuming" in wait_until(next(Path("runs/serve/studies").glob("*/log")).read_text)
+    (log,) = Path("runs/serve/studies").glob("*/log")
+    wait_until(lambda: "Resuming" in log.read_text(), "the study to go on")
     queued = begin(client, SHORT)
     assert "2 studies under way" in client.post("/api/studies", json=SHORT).json()["error"]
     assert client.delete(path).status_code == 409

@@ -12,6 +12,7 @@ _PRICES = [_PLACES[name].ravel().astype(int) for name in PRICE_GENES]
 _OTHERS = np.setdiff1d(np.arange(GENES), np.concatenate(_PRICES))
 _HIGHEST = np.where(np.isin(np.arange(GENES), [_PLACES[name] for name in SHARES]), 1, MOST)
 _LOWEST = 1e-9  # a gene at zero could never mutate again
+_STEEPEST_RISE = 1.5  # much more, and a rival's new set seems to make that rival poorer
 
 
 def first_generation(about: Genome, size: int, spread: float, rng: np.random.Generator) -> Array:
@@ -66,10 +67,11 @@ def migrate(islands: Array, count: int, rng: np.random.Generator) -> Array:
 
 
 def make_sound(islands: Array, rules: RulesConfig) -> None:
-    """Raise, in place, the values that somebody could make a sure profit of."""
+    """Mend, in place, the genes that a sharper player could profit by."""
     genes = named(islands.reshape(-1, GENES))
     genes["alone"] = genes["alone"].clip(min=(1 + rules.mortgage_interest) / 2)
     genes["in_set"] = np.maximum(genes["in_set"], genes["alone"])
+    genes["interest_rise"] = genes["interest_rise"].clip(max=_STEEPEST_RISE)
 
 
 def _varied(genomes: Array, spread: float, rng: np.random.Generator) -> Array:
