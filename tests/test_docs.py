@@ -59,7 +59,9 @@ def test_the_commands_run_in_the_order_given(cli, users_files):
     ]
     assert len(commands) > 8
     for command in commands:
-        status, _, errors = cli(*command, *QUICKLY.get(command[0], ()))
+        # A record is played under its own rules.
+        quickly = ["games=200"] if "study=position" in command else QUICKLY.get(command[0], ())
+        status, _, errors = cli(*command, *quickly)
         assert status == 0, (command, errors)
 
 
