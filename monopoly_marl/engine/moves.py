@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+import numba
+
 from monopoly_marl.engine.jit import kernel
 
 
@@ -48,6 +50,9 @@ BUY = Move(Verb.BUY)
 ACCEPT = Move(Verb.ACCEPT)
 PAY_FINE = Move(Verb.PAY_FINE)
 USE_CARD = Move(Verb.USE_CARD)
+
+# Or Numba works the type out anew at each call from Python, which takes longer than the move.
+Move._numba_type_ = numba.typeof(PASS)  # type: ignore[attr-defined]
 
 
 @kernel

@@ -18,10 +18,10 @@ class PathTree(nn.Module):
 
     def __init__(self, factors: Factors) -> None:
         super().__init__()
-        nodes = [np.zeros(len(factors.choices), np.int64)] + [
-            np.unique(factors.choices[:, : depth + 1], axis=0, return_inverse=True)[1]
-            for depth in range(LEVELS)
-        ]
+        nodes = [np.zeros(len(factors.choices), np.int64)]
+        for choices in factors.choices.T:
+            paths = nodes[-1] * (np.ptp(choices).item() + 1) + choices
+            nodes.append(np.unique(paths, return_inverse=True)[1])
         self.widths = [int(each.max()) + 1 for each in nodes]
         places = (factors.starts + factors.choices).T.copy()
         self.register_buffer("nodes", torch.from_numpy(np.stack(nodes)), persistent=False)
