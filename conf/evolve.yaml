@@ -20,8 +20,9 @@ mutation:
   others: 0.5         # the chance for each other gene
 first_spread: 0.2     # of the first generation's genes, about...
 start_from: null      # ...this genome; null: the paper's starting values
-sound: false          # true: no deed is valued under the cost of redeeming it, or lower in its set,
-                      # and interest can't rise so fast that a set seems a burden.
+sound: false          # true: a set's deeds share their genes. None is valued under the cost of redeeming
+                      # it, over twice its price when alone, or lower in its set. Interest can't
+                      # rise so fast that a set seems a burden.
                       # Equals never take advantage of such prices, but a sharper player would
 
 islands: 1

@@ -169,7 +169,9 @@ def test_no_deed_of_the_shipped_genome_gives_a_buyer_a_sure_profit():
 def test_a_resume_refuses_a_changed_field_and_other_commands_the_folder(cli):
     tiny = "population=8", "games=2", "test_games=4", "final_games=4", "wandb=disabled"
     cli("evolve", *tiny, "generations=1", "sound=true", "first_spread=1", "out=first")
-    assert min(read_price_file(Path("first/genome.yaml")).alone) >= 0.55
+    sound = read_price_file(Path("first/genome.yaml"))
+    assert 0.55 <= min(sound.alone) < max(sound.alone) <= 2
+    assert sound.houses[0] == sound.houses[1] != sound.houses[2]
     again = "evolve", *tiny, "field=[first/genome.yaml]", "out=second"
     assert cli(*again, "generations=1")[0] == 0
     Path("first/genome.yaml").write_bytes(Path("second/genome.yaml").read_bytes())

@@ -5,6 +5,7 @@ import numpy as np
 from monopoly_marl.config.evolve import EvolveConfig, MutationConfig
 from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.engine.layout import Array
+from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.valuation.genome import GENES, MOST, PRICE_GENES, SHARES, Genome, named
 
 _PLACES = named(np.arange(GENES, dtype=np.float64)[None])
@@ -12,6 +13,7 @@ _PRICES = [_PLACES[name].ravel().astype(int) for name in PRICE_GENES]
 _OTHERS = np.setdiff1d(np.arange(GENES), np.concatenate(_PRICES))
 _HIGHEST = np.where(np.isin(np.arange(GENES), [_PLACES[name] for name in SHARES]), 1, MOST)
 _LOWEST = 1e-9  # a gene at zero could never mutate again
+_DEAREST_ALONE = 2  # the fields that it is bred in never offer a lone deed at such prices
 _STEEPEST_RISE = 1.5  # much more, and a rival's new set seems to make that rival poorer
 
 
@@ -69,7 +71,13 @@ def migrate(islands: Array, count: int, rng: np.random.Generator) -> Array:
 def make_sound(islands: Array, rules: RulesConfig) -> None:
     """Mend, in place, the genes that a sharper player could profit by."""
     genes = named(islands.reshape(-1, GENES))
-    genes["alone"] = genes["alone"].clip(min=(1 + rules.mortgage_interest) / 2)
+    record = Ruleset(rules).record
+    for name in PRICE_GENES:
+        sets = record.set_of[record.street_deed] if name == "houses" else record.set_of
+        for deeds in np.unique(sets):
+            alike = genes[name][:, sets == deeds]
+            genes[name][:, sets == deeds] = np.exp(np.log(alike).mean(axis=1, keepdims=True))
+    genes["alone"] = genes["alone"].clip((1 + rules.mortgage_interest) / 2, _DEAREST_ALONE)
     genes["in_set"] = np.maximum(genes["in_set"], genes["alone"])
     genes["interest_rise"] = genes["interest_rise"].clip(max=_STEEPEST_RISE)
 
