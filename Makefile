@@ -2,13 +2,14 @@
 # make train     five minutes of PPO; pass keys as ARGS="rules=bonjour2022 minutes=1"
 # make test      the tests; pass pytest's options as ARGS
 # make test-cluster   those on Slurm and on several hosts; as root on Debian, it installs what they need
+# make test-slow      long runs that CI has no time for; as root, and before a release
 # make lint      ruff, mypy and import-linter
 
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install train test test-cluster lint
+.PHONY: install train test test-cluster test-slow lint
 
 install: $(INSTALLED)
 
@@ -27,7 +28,11 @@ test: $(INSTALLED)
 
 test-cluster: $(INSTALLED)
 	tests/cluster/install-services.sh
-	$(BIN)/python -m pytest -m cluster $(ARGS)
+	$(BIN)/python -m pytest -m 'cluster and not slow' $(ARGS)
+
+test-slow: $(INSTALLED)
+	tests/cluster/install-services.sh
+	$(BIN)/python -m pytest -m slow $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.models.policy_files import build_policy, save_policy
 
 torch.set_num_threads(1)  # on batches this small, more only wait for each other
+gc.set_threshold(50_000)  # with torch, Ray and Numba loaded, a full collection takes a second
 
 
 @pytest.fixture(autouse=True)

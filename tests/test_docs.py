@@ -11,7 +11,14 @@ from tiny_runs import TINY
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 QUICKLY = {
-    "train": [*TINY, "samples=256", "resources=debug", "wandb.mode=disabled"],
+    "train": [
+        *TINY,
+        "samples=256",
+        "resources=debug",
+        "wandb.mode=disabled",
+        "evaluation.ladder_games=0",
+        "evaluation.times=1",
+    ],
     "evaluate": ["games=8", "rules.max_rounds=5"],
     "analyze": ["rolls=1000", "games=200", "steps=1", "rules.max_rounds=5"],
     "simulate": ["games=2", "rules.max_rounds=5"],
@@ -61,7 +68,8 @@ def test_the_commands_run_in_the_order_given(cli, users_files):
     for command in commands:
         # A record is played under its own rules.
         quickly = ["games=200"] if "study=position" in command else QUICKLY.get(command[0], ())
-        status, _, errors = cli(*command, *quickly)
+        few = ["games=4"] * bool({"study=policy", "study=robustness"} & {*command})
+        status, _, errors = cli(*command, *quickly, *few)
         assert status == 0, (command, errors)
 
 

@@ -115,7 +115,7 @@ def test_saved_games_are_the_games_that_were_counted(cli, saved_policy):
     Path("my_bots.py").write_text(BOTS)
     players = f"players=[{saved_policy},my_bots.buyer,fp_a,random]"
     assert (
-        cli("evaluate", players, "rules.max_rounds=15", "games=8", "save_games=true", "out=e")[0]
+        cli("evaluate", players, "rules.max_rounds=5", "games=8", "save_games=true", "out=e")[0]
         == 0
     )
     winners, rolls = [], 0

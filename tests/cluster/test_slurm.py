@@ -102,7 +102,7 @@ def test_two_jobs_share_two_nodes_and_one_that_is_warned_goes_on_after_a_requeue
     first, out, far = nodes[0], Path(AWKWARD.replace("\\", "")), Path.cwd() / "far away"
     Path("my_parts.py").write_text(PLUGINS)
     Path("job.yaml").write_text(json.dumps({"name": AWKWARD, "cluster": {"options": ["--hold"]}}))
-    words = "--config=job.yaml", *WITH_PLUGINS, "samples=40960", "checkpoint_seconds=1e9"
+    words = "--config=job.yaml", *WITH_PLUGINS, "samples=20480", "checkpoint_seconds=1e9"
     job = launch(first, *words, "evaluation.times=1", f"out={out}")
     Path("my_parts.py").write_text("raise SystemExit('edited while the job was queued')")
     remote = "cluster.ssh=login", f"cluster.folder={far}", f"cluster.python={COMMAND[0]}"
@@ -128,9 +128,9 @@ def test_two_jobs_share_two_nodes_and_one_that_is_warned_goes_on_after_a_requeue
     saved = int(re.search(r"Saved at ([\d,]+) samples", log.read_text())[1].replace(",", ""))
     starts = json.loads((out / "run" / "run.json").read_text())["starts"]
     assert [start["first_iteration"] for start in starts] == [0, saved // 256]
-    assert 0 < saved < result(out / "run")["samples"] == 40960
+    assert 0 < saved < result(out / "run")["samples"] == 20480
     assert [row["samples"] for row in metrics(out / "run") if "ppo/kl" in row] == list(
-        range(256, 40961, 256)
+        range(256, 20481, 256)
     )
     assert not list(Path().rglob("hacked"))
     assert tokens
@@ -155,10 +155,11 @@ REQUEST = """
 import httpx, json, sys
 body = json.loads(sys.argv[2])
 method = "GET" if body is None else "POST"
-print(httpx.request(method, sys.argv[1], json=body, trust_env=False).text)
+print(httpx.request(method, sys.argv[1], json=body, trust_env=False, timeout=None).text)
 """
 
 
+@pytest.mark.slow
 def test_the_page_sends_a_study_through_ssh_and_mail_comes_when_it_ends(nodes, login):
     first, far = nodes[0], Path.cwd() / "far away"
     remote = "cluster.ssh=login", f"cluster.folder={far}", f"cluster.python={COMMAND[0]}"

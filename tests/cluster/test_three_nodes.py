@@ -88,7 +88,7 @@ def cluster(tmp_path_factory):
         yield made
 
 
-@pytest.mark.parametrize("token", ["", "0123456789abcdef"])
+@pytest.mark.parametrize("token", ["", pytest.param("0123456789abcdef", marks=pytest.mark.slow)])
 def test_a_client_without_the_token_is_refused(cluster, token):
     said = cluster[0].run(
         f"RAY_AUTH_TOKEN={token}", f"HOME={Path.cwd()}", f"MONOPOLY_MARL_CACHE={CACHE.parent}",
@@ -116,7 +116,7 @@ def test_learners_and_runners_go_where_the_gpus_are(cluster):
     assert json.loads(Path("placed.json").read_text()) == [[["10.99.0.3", 1]], [["10.99.0.3", 0.5]]]
 
 
-@pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+@pytest.mark.parametrize("algorithm", ["ppo", pytest.param("dqn", marks=pytest.mark.slow)])
 def test_two_learners_end_with_equal_weights_and_losing_one_ends_the_run(cluster, algorithm):
     words = f"algorithm={algorithm}", "hybrid=learned", "algorithm.rare_minibatch=8", "samples=2048"
     sooner = ["algorithm.replay_start=1"] * (algorithm == "dqn")
@@ -130,6 +130,7 @@ def test_two_learners_end_with_equal_weights_and_losing_one_ends_the_run(cluster
         assert not torch.equal(first[name], before[name])
 
 
+@pytest.mark.slow
 def test_evolution_on_the_cluster_breeds_what_one_machine_does(cluster, cli):
     words = "evolve", "population=12", "games=6", "generations=2", "test_games=8", "final_games=8"
     cluster[0].run(*COMMAND, *words, *JOINED[-2:], "wandb=disabled", "out=far")
@@ -138,6 +139,7 @@ def test_evolution_on_the_cluster_breeds_what_one_machine_does(cluster, cli):
         assert Path("far", name).read_text() == Path("near", name).read_text()
 
 
+@pytest.mark.slow
 def test_a_simulation_on_the_cluster_gives_what_one_machine_does(cluster, cli):
     words = "simulate", "players=[coin_flip,fp_a]", "vary={salary:[0,200]}", "games=1200"
     cluster[0].run(*COMMAND, *words, *JOINED[-2:], "out=spread")
@@ -145,6 +147,7 @@ def test_a_simulation_on_the_cluster_gives_what_one_machine_does(cluster, cli):
     assert result("spread")["points"] == result("alone")["points"]
 
 
+@pytest.mark.slow
 def test_a_job_goes_through_the_job_api_and_its_results_come_back(cluster):
     api = (
         "cluster=ray_job",

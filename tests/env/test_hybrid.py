@@ -82,7 +82,12 @@ def play_ruled(env, ruled, used):
 
 
 @pytest.mark.parametrize(
-    "ruled", [("buy", "answer"), ("buy", "answer", "bid", "jail", "debt"), ("debt",)]
+    "ruled",
+    [
+        ("buy", "answer"),
+        ("buy", "answer", "bid", "jail", "debt"),
+        pytest.param(("debt",), marks=pytest.mark.slow),
+    ],
 )
 def test_the_wrapper_plays_as_the_rules_say(ruled):
     chosen = {rule.__name__: rule.__name__ in ruled for rule in RULE_OF.values()}

@@ -59,7 +59,7 @@ def games(player, count=24):
         ("torchscript", ["model=flat", "observation=compact", "actions=paper"]),
         ("pt2", ["hybrid=learned", *ALL_RULES]),
         ("onnx", ["algorithm=dqn", *ALL_RULES]),
-        ("onnx", ["observation=compact"]),
+        pytest.param("onnx", ["observation=compact"], marks=pytest.mark.slow),
     ],
     ids=str,
 )

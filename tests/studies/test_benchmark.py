@@ -38,6 +38,15 @@ def stamps():
     }
 
 
+def test_two_learners_are_trained_matched_and_reported():
+    benchmark("learners=[hybrid_ppo,standard_dqn]", "seeds=1")
+    found = result("bench")
+    assert [each["name"] for each in found["learners"]] == ["hybrid_ppo", "standard_dqn"]
+    assert len(found["leads"]) == 1
+    assert "standard_dqn" in Path("bench/report.html").read_text()
+
+
+@pytest.mark.slow
 def test_the_papers_comparisons_are_reported_and_nothing_finished_is_repeated(cli):
     with subprocess.Popen([*COMMAND, *WORDS], stdout=subprocess.PIPE, text=True) as first:
         next(line for line in first.stdout if "1/8" in line)

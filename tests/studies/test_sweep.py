@@ -20,6 +20,7 @@ def sweep(*words):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_grid_outlives_a_failed_trial_and_a_stop_and_ends_with_a_config_that_trains(cli):
     words = "sweep=grid", "sweep.space={algorithm.minibatch:[100,64],hybrid:[rules,none]}"
     words += "finalists=1", "seeds=2", "parallel=1"
@@ -55,7 +56,7 @@ def test_a_grid_outlives_a_failed_trial_and_a_stop_and_ends_with_a_config_that_t
     assert "another `sweep`" in cli(*SWEEP[3:], "sweep=grid")[2]
 
 
-@pytest.mark.cluster
+@pytest.mark.slow
 def test_optuna_stops_laggards_early():
     space = "sweep.space={algorithm.lr:{log:[1e-4,0.1]},seed:{int:[0,99]}}"
     sweep(space, "trials=6", "seeds=0", "evaluation.times=4", "parallel=1")

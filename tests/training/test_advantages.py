@@ -48,11 +48,13 @@ class Witness:
         monkeypatch.setattr(policy, "decide", watched_decide)
         monkeypatch.setattr(BatchedEnv, "step", watched_step)
 
-    def advantages(self):
+    def advantages(self, wanted):
         """By observation: sum of discounted one-step errors, as far as the seat's life is known."""
         known = {}
         for life in self.lives.values():
             for start, first in enumerate(life):
+                if first.seen not in wanted:
+                    continue
                 total = 0.0
                 for now, following in zip(life[start:], [*life[start + 1 :], None], strict=True):
                     if following is None and not now.rank:
@@ -80,7 +82,7 @@ def test_advantages_match_across_eliminations_and_batch_edges(
     sampler, given = Sampler(config, policy, games=7, batch=BATCH, stream=()), 0
     for _ in range(40):
         batch, tally = sampler.sample()
-        expected = witness.advantages()
+        expected = witness.advantages({each.tobytes() for each in batch["observation"]})
         assert len(batch["advantage"]) == tally["samples"] == BATCH
         for observation, *found in zip(
             batch["observation"], batch["advantage"], batch["value_target"], strict=True

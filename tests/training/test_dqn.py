@@ -155,6 +155,7 @@ def test_one_seed_gives_the_same_weights(cli):
     assert last_weights("a") == last_weights("b") != last_weights("c")
 
 
+@pytest.mark.slow
 def test_dqn_learns_to_beat_the_fixed_policy_bots(cli):
     evaluation = "evaluation.times=3", "evaluation.games=24", "evaluation.final_games=60"
     quickly = "samples=150000", "resources=debug", "wandb=disabled"

@@ -49,6 +49,7 @@ def test_a_local_run_connects_to_nothing_but_loopback():
     assert "WARNING" not in done.stderr
 
 
+@pytest.mark.slow
 def test_two_runners_import_a_users_files_and_give_the_same_weights_twice():
     Path("my_parts.py").write_text(PLUGINS)
     for out in ("a", "b"):
@@ -58,12 +59,14 @@ def test_two_runners_import_a_users_files_and_give_the_same_weights_twice():
     assert "win_rate_against/my_parts.idler" in set().union(*metrics("a"))
 
 
+@pytest.mark.slow
 def test_one_process_gives_the_weights_of_one_runner(cli):
     train("samples=1024", "resources.runners=1", "resources.learner_threads=1")
     cli("train", *TINY, "samples=1024", "resources=debug", "wandb.mode=disabled", "out=debug")
     assert last_weights("debug") == last_weights()
 
 
+@pytest.mark.slow
 def test_the_stock_path_trains_on_a_runner_from_a_saved_policy(saved_policy):
     frozen = f"init_from={saved_policy}", "algorithm.lr=1e-9"
     train("samples=512", "sampler=pettingzoo", "resources.envs_per_runner=2", *frozen)
@@ -72,6 +75,7 @@ def test_the_stock_path_trains_on_a_runner_from_a_saved_policy(saved_policy):
     assert metrics()[0]["ppo/kl"] == pytest.approx(0, abs=1e-5)  # the runner had those weights too
 
 
+@pytest.mark.slow
 def test_ctrl_c_saves_leaves_no_process_and_the_same_command_resumes():
     words = "samples=30000", "evaluation.times=1", "checkpoint_seconds=1e9"
     with subprocess.Popen(

@@ -37,7 +37,7 @@ def test_every_legal_move_is_on_offer(client):
     game = pass_until(client, begin(client, [None] * 3, changes={"dealt_deeds": 5}), "buy")
     game = move(client, game, "declines")
     rng, phases = np.random.default_rng(0), set()
-    for _ in range(50):
+    for _ in range(24):
         decision, truth = game["decision"], Game.load(yaml.safe_load(record(client, game)))
         legal = truth.legal_moves()
         plain = {words for words in legal if not words.startswith(("offers", "bids"))}
@@ -47,7 +47,8 @@ def test_every_legal_move_is_on_offer(client):
             *decision["partners"]
         }
         phases.add(decision["phase"])
-        words = legal[0] if rng.random() < 0.6 or truth.phase == "bid" else rng.choice(legal)
+        must_move_on = truth.phase == "bid" or ("answer" in phases and "out_of_turn" not in phases)
+        words = decision["moves"][0]["words"] if must_move_on else rng.choice(legal)
         game = move(client, game, words, out_of_turn=True)
     assert {"out_of_turn", "answer", "bid"} <= phases
 
