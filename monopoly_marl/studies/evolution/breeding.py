@@ -13,7 +13,7 @@ _PRICES = [_PLACES[name].ravel().astype(int) for name in PRICE_GENES]
 _OTHERS = np.setdiff1d(np.arange(GENES), np.concatenate(_PRICES))
 _HIGHEST = np.where(np.isin(np.arange(GENES), [_PLACES[name] for name in SHARES]), 1, MOST)
 _LOWEST = 1e-9  # a gene at zero could never mutate again
-_DEAREST_ALONE = 2  # the fields that it is bred in never offer a lone deed at such prices
+_DEAREST_ALONE = 2  # no bot asks more for a lone deed, so selection wouldn't check the gene
 _STEEPEST_RISE = 1.5  # much more, and a rival's new set seems to make that rival poorer
 
 
