@@ -58,6 +58,7 @@ def test_a_python_example_runs(cli, code, users_files):
     assert len(names) > 1
 
 
+@pytest.mark.slow
 def test_the_commands_run_in_the_order_given(cli, users_files):
     shutil.rmtree("runs")
     lines = "".join(blocks("sh")).replace("\\\n", "").splitlines()

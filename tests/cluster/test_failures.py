@@ -134,7 +134,7 @@ def test_a_signal_saves_and_leaves_no_process(two, number):
     wait_until(lambda: Path("run/metrics.jsonl").exists() and metrics(), "training", run)
     processes = two[0].processes()
     run.send_signal(number)
-    assert run.wait(30) == 88 + number
+    assert run.wait(30) == 128 + number
     assert len(processes) > 4
     assert still_running(processes) == []
     assert saved_samples() == metrics()[-1]["samples"] > 0

@@ -110,6 +110,7 @@ def test_what_the_cluster_lacks_is_an_error_not_a_wait(cluster, words, error):
     assert error in said
 
 
+@pytest.mark.slow
 def test_learners_and_runners_go_where_the_gpus_are(cluster):
     shares = "resources.gpus_per_learner=1", "resources.gpus_per_runner=0.5", "resources.runners=1"
     cluster[0].run(sys.executable, "-c", PLACEMENT, *JOINED, *shares)

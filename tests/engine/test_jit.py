@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import monopoly_marl
 
 # whim is in chance.py, and reads a constant from state.py: Numba alone would miss the edit.
@@ -47,6 +49,7 @@ def test_nothing_is_cached_in_the_package_even_when_there_is_no_cache_folder():
     assert not list(package.rglob("*.nb[ic]"))
 
 
+@pytest.mark.slow
 def test_the_engine_plays_the_same_game_as_plain_python():
     script = """
 from monopoly_marl import Game

@@ -84,7 +84,7 @@ def play_ruled(env, ruled, used):
 @pytest.mark.parametrize(
     "ruled",
     [
-        ("buy", "answer"),
+        pytest.param(("buy", "answer"), marks=pytest.mark.slow),
         ("buy", "answer", "bid", "jail", "debt"),
         pytest.param(("debt",), marks=pytest.mark.slow),
     ],

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from tiny_runs import result
 
 from monopoly_marl import Game, load_policy
@@ -24,6 +25,7 @@ def test_the_champion_beats_the_fixed_policy_bots_even_beside_a_folder_of_its_na
     assert result()["players"][0]["ci95"][0] > 0.8
 
 
+@pytest.mark.slow
 def test_an_untrained_advised_network_beats_par_against_valuation(cli, train_config):
     from monopoly_marl.training.start import fresh_policy
 

@@ -53,10 +53,16 @@ def games(player, count=24):
     [
         ("torchscript", ["hybrid=rules", *ALL_RULES]),
         ("torchscript", ["hybrid=none", "mask_undo=false"]),
-        ("torchscript", ["hybrid=learned"]),
-        ("torchscript", ["algorithm=dqn", "hybrid=rules", *ALL_RULES]),
+        pytest.param("torchscript", ["hybrid=learned"], marks=pytest.mark.slow),
+        pytest.param(
+            "torchscript", ["algorithm=dqn", "hybrid=rules", *ALL_RULES], marks=pytest.mark.slow
+        ),
         ("torchscript", ["algorithm=dqn", "hybrid=learned", "model=flat", "actions=paper"]),
-        ("torchscript", ["model=flat", "observation=compact", "actions=paper"]),
+        pytest.param(
+            "torchscript",
+            ["model=flat", "observation=compact", "actions=paper"],
+            marks=pytest.mark.slow,
+        ),
         ("pt2", ["hybrid=learned", *ALL_RULES]),
         ("onnx", ["algorithm=dqn", *ALL_RULES]),
         pytest.param("onnx", ["observation=compact"], marks=pytest.mark.slow),

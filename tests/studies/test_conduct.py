@@ -66,6 +66,7 @@ def test_a_sound_player_is_not_flagged_and_wins_as_in_evaluate(cli, study):
     assert result("other")["scenarios"][0]["win_rate"] == found["win_rate"]
 
 
+@pytest.mark.slow
 def test_robustness_plays_every_shipped_scenario(cli):
     assert cli("analyze", "study=robustness", "policy=valuation", "games=120", "out=run")[0] == 0
     found = {each["name"]: each for each in result()["scenarios"]}

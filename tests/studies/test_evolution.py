@@ -88,6 +88,7 @@ def test_a_resumed_run_on_more_threads_breeds_the_same_genomes(cli):
     assert "is damaged" in cli("evolve", *words, "out=parts")[2]
 
 
+@pytest.mark.slow
 def test_evolution_learns_to_spend_a_reserve_that_is_far_too_large(cli):
     hoarder = replace(DEFAULT, reserve=Weights(amount=1200, richest=0, average=0, houses=0))
     write_price_file(hoarder, Path("hoarder.yaml"), "")

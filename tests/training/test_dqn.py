@@ -131,7 +131,7 @@ def test_the_buffer_keeps_only_the_newest():
     assert set(replay.sample(500)["action"]) == set(range(18, 28))
 
 
-@pytest.mark.parametrize("sampler", ["batched", "pettingzoo"])
+@pytest.mark.parametrize("sampler", ["batched", pytest.param("pettingzoo", marks=pytest.mark.slow)])
 def test_a_run_resumes_with_its_target_network_and_schedules(cli, sampler):
     words = "train", *DQN, f"sampler={sampler}", "algorithm.target_every=1024", "out=run"
 
@@ -149,6 +149,7 @@ def test_a_run_resumes_with_its_target_network_and_schedules(cli, sampler):
     assert epsilons[0] > epsilons[1] > epsilons[-1] == pytest.approx(0.02)
 
 
+@pytest.mark.slow
 def test_one_seed_gives_the_same_weights(cli):
     for out, seed in (("a", 1), ("b", 1), ("c", 2)):
         cli("train", *DQN, "samples=1024", f"seed={seed}", f"out={out}")

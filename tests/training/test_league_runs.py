@@ -25,7 +25,7 @@ def train(cli, *words):
     return read_checkpoint(CHECKPOINT)
 
 
-@pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+@pytest.mark.parametrize("algorithm", ["ppo", pytest.param("dqn", marks=pytest.mark.slow)])
 def test_all_three_kinds_learn_and_the_league_goes_on_after_a_resume(cli, algorithm):
     words = [f"algorithm={algorithm}", "evaluation.ladder_games=0"]
     words += ["algorithm.replay_start=128"] * (algorithm == "dqn")
@@ -56,6 +56,7 @@ def test_ratings_and_the_matrix_reach_wandb(cli):
     )
 
 
+@pytest.mark.slow
 def test_a_league_run_repeats_bit_for_bit(cli):
     for out in ("run", "again"):
         train(cli, "samples=2048", "evaluation.ladder_games=0", f"out={out}")

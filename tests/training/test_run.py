@@ -87,6 +87,7 @@ def test_budgets_in_games_and_minutes(train):
 
 
 @pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+@pytest.mark.slow
 def test_the_papers_experiments_have_its_sizes_and_train(cli, algorithm):
     few = "evaluation.times=1", "evaluation.games=2", "evaluation.final_games=2", "samples=140"
     words = f"experiment=paper_standard_{algorithm}", "resources=debug", "wandb=disabled", "out=run"
@@ -173,7 +174,7 @@ def test_init_from_another_kind_of_policy_is_refused(train, saved_policy):
 
 
 @pytest.mark.parametrize("sampler", ["batched", "pettingzoo"])
-@pytest.mark.parametrize("model", ["factored", "flat"])
+@pytest.mark.parametrize("model", ["factored", pytest.param("flat", marks=pytest.mark.slow)])
 def test_a_users_network_reward_and_features_are_learned_with(train, sampler, model):
     Path("my_parts.py").write_text(PLUGINS)
     learn = "model.pass_bias=0", "algorithm.lr=0.02", "algorithm.gamma=0", "actions=paper"
@@ -232,6 +233,7 @@ def test_rules_that_leave_nothing_to_learn_are_refused(train):
     assert "nothing to learn" in train(*idle, *ruled, status=2)
 
 
+@pytest.mark.slow
 def test_ppo_learns_to_beat_the_fixed_policy_bots(cli):
     evaluation = "evaluation.times=1", "evaluation.games=4", "evaluation.final_games=200"
     cli(

@@ -29,7 +29,7 @@ def test_the_second_network_alone_buys_and_accepts(train_config, make_policy, al
     assert set(kinds[batch["rare"]]) == {Kind.BUY, Kind.ACCEPT}
 
 
-@pytest.mark.parametrize("algorithm", ["ppo", "dqn"])
+@pytest.mark.parametrize("algorithm", ["ppo", pytest.param("dqn", marks=pytest.mark.slow)])
 def test_it_steps_on_batches_of_its_own(cli, algorithm):
     sooner = ["algorithm.replay_start=1"] * (algorithm == "dqn")
     for out, size in (("never", 10**6), ("run", 16)):

@@ -47,7 +47,7 @@ def test_every_legal_move_is_on_offer(client):
             *decision["partners"]
         }
         phases.add(decision["phase"])
-        must_move_on = truth.phase == "bid" or ("answer" in phases and "out_of_turn" not in phases)
+        must_move_on = truth.phase == "bid" or rng.random() < 0.5
         words = decision["moves"][0]["words"] if must_move_on else rng.choice(legal)
         game = move(client, game, words, out_of_turn=True)
     assert {"out_of_turn", "answer", "bid"} <= phases

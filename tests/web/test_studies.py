@@ -64,6 +64,7 @@ def test_a_study_gives_what_simulate_does_and_travels_whole(cli, start):
     assert other.get(path).status_code == 404
 
 
+@pytest.mark.slow
 def test_a_study_outlasts_a_stopped_server_and_a_killed_one_and_can_be_cancelled(start):
     with (
         serving(Path.cwd()) as (url, server),
