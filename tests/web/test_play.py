@@ -48,7 +48,8 @@ def test_every_legal_move_is_on_offer(client):
         }
         phases.add(decision["phase"])
         must_move_on = truth.phase == "bid" or rng.random() < 0.5
-        words = decision["moves"][0]["words"] if must_move_on else rng.choice(legal)
+        passes = [each["words"] for each in decision["moves"] if each["verb"] == "pass"]
+        words = passes[0] if must_move_on and passes else rng.choice(legal)
         game = move(client, game, words, out_of_turn=True)
     assert {"out_of_turn", "answer", "bid"} <= phases
 
