@@ -3,7 +3,6 @@
 import numpy as np
 
 from monopoly_marl.config.evolve import EvolveConfig, MutationConfig
-from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.valuation.genome import GENES, MOST, PRICE_GENES, SHARES, Genome, named
@@ -13,7 +12,7 @@ _PRICES = [_PLACES[name].ravel().astype(int) for name in PRICE_GENES]
 _OTHERS = np.setdiff1d(np.arange(GENES), np.concatenate(_PRICES))
 _HIGHEST = np.where(np.isin(np.arange(GENES), [_PLACES[name] for name in SHARES]), 1, MOST)
 _LOWEST = 1e-9  # a gene at zero could never mutate again
-_DEAREST_ALONE = 2  # no bot asks more for a lone deed, so selection wouldn't check the gene
+_DEAREST_ALONE = 2  # times the price; left free, this gene drifts to four and more
 _STEEPEST_RISE = 1.5  # much more, and a rival's new set seems to make that rival poorer
 
 
@@ -68,16 +67,16 @@ def migrate(islands: Array, count: int, rng: np.random.Generator) -> Array:
     return moved
 
 
-def make_sound(islands: Array, rules: RulesConfig) -> None:
+def make_sound(islands: Array, rules: Ruleset) -> None:
     """Mend, in place, the genes that a sharper player could profit by."""
     genes = named(islands.reshape(-1, GENES))
-    record = Ruleset(rules).record
+    record = rules.record
     for name in PRICE_GENES:
         sets = record.set_of[record.street_deed] if name == "houses" else record.set_of
         for deeds in np.unique(sets):
             alike = genes[name][:, sets == deeds]
             genes[name][:, sets == deeds] = np.exp(np.log(alike).mean(axis=1, keepdims=True))
-    genes["alone"] = genes["alone"].clip((1 + rules.mortgage_interest) / 2, _DEAREST_ALONE)
+    genes["alone"] = genes["alone"].clip((1 + rules.config.mortgage_interest) / 2, _DEAREST_ALONE)
     genes["in_set"] = np.maximum(genes["in_set"], genes["alone"])
     genes["interest_rise"] = genes["interest_rise"].clip(max=_STEEPEST_RISE)
 

@@ -96,7 +96,7 @@ class Evolution:
             ]
             lineage.islands = migrate(np.stack(bred), config.share(config.migration), rng)
         if config.sound:
-            make_sound(lineage.islands, config.rules)
+            make_sound(lineage.islands, self.rules)
         lineage.scores, (rounds, capped) = self.referee.score(lineage.islands, generation, workers)
         best = self._ranked()[:1]
         points, wins = self.referee.test(
