@@ -40,7 +40,7 @@ checkpoint = Path("run/checkpoint.safetensors")
 partial = Path("run/.checkpoint.safetensors.partial")
 stamp = lambda: checkpoint.exists() and checkpoint.stat().st_mtime_ns
 random.seed(0)
-for kill in range(8):
+for kill in range(12):
     before = stamp()
     if not (child := os.fork()):
         os._exit(main(["train", *sys.argv[1:]]))
@@ -89,9 +89,9 @@ def test_kill_9_never_costs_the_last_checkpoint(two, opponents):
     kept = [json.loads(line[5:]) for line in said.splitlines() if line.startswith("kept ")]
     samples, in_a_save = zip(*kept, strict=True)
     assert list(samples) == sorted(set(samples))
-    assert len(samples) == 8
+    assert len(samples) == 12
     assert any(in_a_save)
-    assert bool(read_checkpoint(CHECKPOINT).league.pool) == bool(opponents)
+    assert len(read_checkpoint(CHECKPOINT).league.pool) == 4 * bool(opponents)
 
 
 def test_a_full_disk_stops_the_run_and_costs_no_checkpoint(two):
@@ -117,7 +117,8 @@ def test_a_full_disk_stops_the_run_and_costs_no_checkpoint(two):
 def test_a_live_run_keeps_out_another_node_and_a_dead_one_does_not(two):
     run = two[0].start(*COMMAND, "train", *ENDLESS, log="log")
     wait_until(CHECKPOINT.exists, "a checkpoint", run)
-    assert "another run is using" in two[1].run(*COMMAND, "train", *ENDLESS, status=2)
+    for host in two:
+        assert "another run is using" in host.run(*COMMAND, "train", *ENDLESS, status=2)
     two[0].power_off()
     assert list(Path("run/.lease").iterdir())
     assert "Resuming" in two[1].run(*COMMAND, "train", *ENDLESS, f"samples={saved_samples() + 256}")

@@ -59,10 +59,10 @@ def test_lopsided_deals_are_flagged_and_their_games_kept(study):
 
 
 def test_a_sound_player_is_not_flagged_and_wins_as_in_evaluate(cli, study):
-    found = study("valuation", "opponents=[valuation]", "games=12")
-    assert found["flags"] == []
-    cli("analyze", "study=robustness", "policy=valuation", "games=12", "out=other",
-        "scenarios=[{name:same,opponents:[valuation]}]")  # fmt: skip
+    assert study("valuation", "opponents=[valuation]", "games=12")["flags"] == []
+    found = study("valuation", "opponents=[evolved]", "games=24")  # among equals, it is always 25%
+    cli("analyze", "study=robustness", "policy=valuation", "games=24", "out=other",
+        "scenarios=[{name:same,opponents:[evolved]}]")  # fmt: skip
     assert result("other")["scenarios"][0]["win_rate"] == found["win_rate"]
 
 
