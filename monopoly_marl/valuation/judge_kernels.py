@@ -19,10 +19,10 @@ from monopoly_marl.engine.layout import Array, Record
 from monopoly_marl.engine.rules import Rules
 from monopoly_marl.engine.state import GameState
 from monopoly_marl.valuation.appraisal_kernels import SHARPNESS, Books, Prices
+from monopoly_marl.valuation.row_kernels import WIDTH, add_product
 from monopoly_marl.valuation.sight_kernels import FIGURES, HOLDINGS, PLAYERS, Rents, Sight, look
 
-WIDTH = 32
-_ZERO = np.float32(0)
+_ZERO, _ONCE = np.float32(0), np.ones(1, np.float32)
 _AS_NUMBERS = np.dtype(np.float32)
 
 
@@ -65,9 +65,9 @@ def judge_game(game: GameState, rules: Rules, judge: Judge) -> None:
         player = layers.players[seat]
         _clear(player)
         for colour in range(SETS):
-            _add(player, weights.holding[sight.holdings[seat, colour]], np.float32(1))
-        for place in range(FIGURES):
-            _add(player, weights.figure[place], numbers[seat * FIGURES + place])
+            holding = sight.holdings[seat, colour]
+            add_product(player, _ONCE, weights.holding[holding : holding + 1])
+        add_product(player, numbers[seat * FIGURES : (seat + 1) * FIGURES], weights.figure)
         for unit in range(WIDTH):
             player[unit] = max(player[unit], _ZERO)
             layers.pooled[unit] += player[unit]
@@ -91,14 +91,7 @@ def _clear(numbers: Array) -> None:
 
 
 @kernel
-def _add(sums: Array, row: Array, times: np.float32) -> None:
-    for unit in range(WIDTH):
-        sums[unit] += times * row[unit]
-
-
-@kernel
 def _layer(out: Array, bias: Array, inputs: Array, weights: Array) -> None:
     for unit in range(WIDTH):
         out[unit] = bias[unit]
-    for unit in range(WIDTH):
-        _add(out, weights[unit], inputs[unit])
+    add_product(out, inputs, weights)
