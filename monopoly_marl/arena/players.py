@@ -90,7 +90,10 @@ def policies_among(entrants: Sequence[Entrant], first: int = 0) -> dict[int, "Ag
 def choose_actions(env: BatchedEnv, policies: dict[int, "Agent"], rows: Array) -> Array:
     """Each row's action, from the policy that decides there."""
     actions, deciders = np.zeros(len(rows), np.int64), env.deciders(rows)
+    is_at: dict[Agent, Array] = {}  # one that holds several places has a single batch
     for place, policy in policies.items():
-        if (theirs := deciders == place).any():
+        is_at[policy] = is_at.get(policy, False) | (deciders == place)
+    for policy, theirs in is_at.items():
+        if theirs.any():
             actions[theirs] = policy.choose(env, rows[theirs])
     return actions

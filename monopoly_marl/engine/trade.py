@@ -97,6 +97,12 @@ def terms_refusal(
 
 
 @kernel
+def only_cash_limits_terms(game: GameState, rules: Rules) -> bool:
+    """Whether `terms_refusal` allows any deal in tradable deeds that both sides can pay for."""
+    return rules.trading != Trading.AT_PRICE and not game.debt
+
+
+@kernel
 def offer_refusal(game: GameState, rules: Rules, to: int, give: Items, take: Items) -> Refusal:
     refusal = partner_refusal(game, rules, to)
     if refusal != Refusal.NONE:

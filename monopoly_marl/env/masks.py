@@ -11,7 +11,12 @@ from monopoly_marl.engine.moves import Verb, on_deed
 from monopoly_marl.engine.refusals import Refusal
 from monopoly_marl.engine.rules import Rules
 from monopoly_marl.engine.state import HOTEL, GameState, in_visit
-from monopoly_marl.engine.trade import partner_refusal, terms_refusal, tradable
+from monopoly_marl.engine.trade import (
+    only_cash_limits_terms,
+    partner_refusal,
+    terms_refusal,
+    tradable,
+)
 from monopoly_marl.env.actions import (
     ACTIONS,
     BIDS,
@@ -55,6 +60,16 @@ def is_set(legal: Array, action: int) -> bool:
 @kernel
 def _set(legal: Array, action: int) -> None:
     legal[action >> 6] |= only(action & 63)
+
+
+@kernel
+def _set_run(legal: Array, start: int, bits: int) -> None:
+    """Set the id `start + n` for each n in `bits`."""
+    word, place = int(start) >> 6, int(start) & 63
+    for_next_word = bits >> 1 >> 63 - place
+    legal[word] |= np.int64(bits) << place
+    if for_next_word:
+        legal[word + 1] |= for_next_word
 
 
 @kernel
@@ -132,16 +147,32 @@ def write_offers(
     top_ups = len(TOP_UPS) if remit.full_actions else 1
     mine, yours = tradable(game, rules, game.actor), tradable(game, rules, to)
     found = 0
-    for kind, owns, theirs, ways in (
-        (Kind.OFFER_TO_SELL.value, mine, 1, prices),
-        (Kind.OFFER_TO_BUY.value, 1, yours, prices),
-        (Kind.EXCHANGE.value, mine, yours, top_ups),
+    for kind, owns, theirs, ways, papers in (
+        (Kind.OFFER_TO_SELL.value, mine, 1, prices, PAPER_PRICES),
+        (Kind.OFFER_TO_BUY.value, 1, yours, prices, PAPER_PRICES),
+        (Kind.EXCHANGE.value, mine, yours, top_ups, 1),
     ):
         for own in each(owns):
             for their in each(theirs):
-                for terms in range(ways):
-                    give, take = offer_items(rules, kind, own, their, terms)
-                    if terms_refusal(game, rules, game.actor, to, give, take) == Refusal.NONE:
-                        _set(legal, OFFER_IDS[kind, opponent, own, their, terms])
-                        found += 1
+                terms = _legal_terms(game, rules, to, kind, own, their, ways)
+                _set_run(legal, OFFER_IDS[kind, opponent, own, their, 0], terms & only(papers) - 1)
+                _set_run(legal, OFFER_IDS[kind, opponent, own, their, papers], terms >> papers)
+                found += count(terms)
     return found
+
+
+@kernel
+def _legal_terms(
+    game: GameState, rules: Rules, to: int, kind: int, own: int, their: int, ways: int
+) -> int:
+    """Which of the first `ways` terms are legal for an offer of tradable deeds, as a set."""
+    legal, seat = 0, game.actor
+    if only_cash_limits_terms(game, rules):
+        for terms in range(ways):
+            give, take = offer_items(rules, kind, own, their, terms)
+            legal |= ((give.cash <= game.cash[seat]) & (take.cash <= game.cash[to])) << terms
+        return legal
+    for terms in range(ways):
+        give, take = offer_items(rules, kind, own, their, terms)
+        legal |= (terms_refusal(game, rules, seat, to, give, take) == Refusal.NONE) << terms
+    return legal

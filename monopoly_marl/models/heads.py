@@ -14,9 +14,12 @@ from torch import Tensor, nn
 from monopoly_marl.engine.board import DEEDS
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.actions import ACTIONS, Kind
+from monopoly_marl.env.masks import pack
 from monopoly_marl.models.factors import LEVELS, factorise
 from monopoly_marl.models.path_tree import MASKED, PathTree
 from monopoly_marl.models.sampling_kernels import sample_factored, sample_flat
+
+_OF_KIND = pack(ACTIONS["kind"] == np.arange(len(Kind))[:, None])
 
 
 class Head(nn.Module, ABC):
@@ -98,10 +101,10 @@ class FactoredHead(Head):
     def sample(self, scores: Tensor, legal: Array, uniforms: Array) -> tuple[Array, Array, Array]:
         actions, logp = np.zeros(len(scores), np.int64), np.zeros(len(scores), np.float32)
         options = np.zeros((len(scores), LEVELS), np.int32)
-        starts, choices = self.factors.starts, self.factors.choices
-        scratch = np.empty((2, len(starts)), np.int64)
+        tables = self.factors.starts, self.factors.choices, _OF_KIND
+        scratch = np.empty((3, len(ACTIONS)), np.int64)
         biased = (scores + self.prior).cpu().numpy()
-        sample_factored(biased, legal, uniforms, starts, choices, scratch, actions, logp, options)
+        sample_factored(biased, legal, uniforms, *tables, scratch, actions, logp, options)
         return actions, logp, options
 
     def evaluate(self, scores: Tensor, options: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:

@@ -55,22 +55,43 @@ def sample_flat(
 
 
 @kernel
+def _open_kinds(legal: Array, of_kind: Array) -> int:
+    kinds = 0
+    for kind in range(len(of_kind)):
+        shared = 0
+        for word in range(len(legal)):
+            shared |= legal[word] & of_kind[kind, word]
+        kinds |= (shared != 0) << kind
+    return kinds
+
+
+@kernel
 def sample_factored(
     scores: Array,
     legal: Array,
     uniforms: Array,
     starts: Array,
     choices: Array,
+    of_kind: Array,
     scratch: Array,
     actions: Array,
     logp: Array,
     options: Array,
 ) -> None:
-    """At each level, draw among the choices that lead to a legal id; `options` keeps those sets."""
-    ids, among = scratch[0], scratch[1]
+    """At each level, draw among the choices that lead to a legal id; `options` keeps those sets.
+
+    `of_kind` has each kind's ids as a mask. Most legal ids are offers, and most moves aren't, so
+    the ids are listed only once the kind is known.
+    """
+    ids, among, words = scratch[0], scratch[1], scratch[2, : legal.shape[1]]
     for row in range(len(scores)):
-        found = _list_members(legal[row], ids)
-        for level in range(options.shape[1]):
+        options[row, 0] = _open_kinds(legal[row], of_kind)
+        width = _list_members(options[row, :1], among)
+        kind, logp[row] = _draw(scores[row], among[:width], uniforms[row, 0])
+        for word in range(len(words)):
+            words[word] = legal[row, word] & of_kind[kind, word]
+        found = _list_members(words, ids)
+        for level in range(1, options.shape[1]):
             open_choices = 0
             for action in ids[:found]:
                 open_choices |= only(choices[action, level])

@@ -1,5 +1,6 @@
 """RLlib's learners, with schedules that follow the budget and a state that needs no pickle."""
 
+import math
 from typing import Any, ClassVar
 
 import torch
@@ -42,6 +43,14 @@ class Learner(TorchLearner):
         """A network that had no row of the batch has no gradient, and takes no step."""
         gradients = super().compute_gradients(loss_per_module, **kwargs)
         return {key: gradient for key, gradient in gradients.items() if gradient is not None}
+
+    def apply_gradients(self, gradients_dict: dict[Any, Tensor]) -> None:
+        """RLlib tests each number for NaN, twice. Their sum says when there is no need."""
+        if not math.isfinite(sum(gradient.sum() for gradient in gradients_dict.values())):
+            super().apply_gradients(gradients_dict)
+            return
+        for name in self.names:  # the gradients are the parameters' own, clipped in place
+            self.get_optimizer(name).step()
 
     def set_schedule(self, schedule: dict[str, float]) -> None:
         for name in self.names:
