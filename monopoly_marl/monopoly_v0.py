@@ -5,7 +5,7 @@
 Arguments
     rules: a name in conf/rules/, a YAML file, or a mapping like {"name": "official", "salary": 0}.
     observation: "full"; "compact", the 240 numbers of Bonjour et al. 2022; or "appraised", which
-        adds the `valuation` bot's view of the position.
+        adds each player's chances, and the adviser's move.
     actions: "full", or "paper" for their 2,922 ids. Those hold no bids, so a fixed rule bids.
     reward: "win", "paper", a mapping with a `_target_`, or a `Reward`.
     seats: 2 to 4. The agents are "player_0" and so on, in turn order.

@@ -1,6 +1,6 @@
 """Action ids: a name for each of a fixed menu of moves.
 
-Ids 0 to 2921 are those of Bonjour et al. 2022. The `full` set adds bids, sales to the bank, higher
+Ids 0 to 2921 are those of Bonjour et al. 2022. The `full` set adds bids, sales to the bank, further
 prices, and cash on top of an exchange. Within a block, ids nest the opponent (in turn order from
 the actor), the deed (in board order, one's own first), and then the price.
 """
@@ -23,7 +23,7 @@ OPPONENTS = 3
 SEATS = OPPONENTS + 1
 
 # All in percent of a printed price.
-PRICES = (75, 100, 125, 150, 200, 300, 500)
+PRICES = (75, 100, 125, 25, 50, 150, 175, 200, 250, 300, 350, 400, 500, 600, 750, 1000)
 PAPER_PRICES = 3
 TOP_UPS = (0, 50, 200, -50, -200)  # paid on the deed taken or, if negative, asked on the deed given
 ALL_CASH = 0

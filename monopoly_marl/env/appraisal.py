@@ -17,7 +17,7 @@ from monopoly_marl.engine.layout import Array, Record
 from monopoly_marl.engine.moves import ACCEPT, PASS, Move, Verb
 from monopoly_marl.engine.rules import Rules
 from monopoly_marl.engine.state import GameState, Phase
-from monopoly_marl.env.actions import BIDS, OPPONENTS, SEATS, VERB_OF, Kind, bid_amount
+from monopoly_marl.env.actions import BIDS, OPPONENTS, PRICES, SEATS, VERB_OF, Kind, bid_amount
 from monopoly_marl.env.adviser import (
     VALUATION,
     Adviser,
@@ -41,7 +41,7 @@ class Advice(Record, scalar=np.float32):
     opponent: Annotated[Array, OPPONENTS]
     own: Annotated[Array, DEEDS]
     theirs: Annotated[Array, DEEDS]
-    terms: Annotated[Array, len(BIDS)]
+    terms: Annotated[Array, max(len(BIDS), len(PRICES))]
 
 
 class Appraised(Record, scalar=np.float32):

@@ -1,6 +1,6 @@
 """A `Policy` as an RLlib module, for each algorithm. These only learn; runners don't use them.
 
-RLlib's losses index into whole distributions and Q-tables, which are 12,704 wide here. So each
+RLlib's losses index into whole distributions and Q-tables, which are 14,216 wide here. So each
 module does the masking and indexing itself, and hands the loss only the entries that it would read.
 """
 

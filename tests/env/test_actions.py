@@ -34,9 +34,9 @@ NAME = monopoly_v0.raw_env().action_name
         (2922, "bid 25% of the price"),
         (2931, "bid all cash"),
         (2932, "sell Mediterranean Avenue to the bank"),
-        (2963, "offer opponent 1 Mediterranean Avenue for $300"),
-        (3632, "offer opponent 1 Mediterranean Avenue + $30 for Baltic Avenue"),
-        (12703, "offer opponent 3 Boardwalk for Park Place + $800"),
+        (2969, "offer opponent 1 Mediterranean Avenue for $300"),
+        (5144, "offer opponent 1 Mediterranean Avenue + $30 for Baltic Avenue"),
+        (14215, "offer opponent 3 Boardwalk for Park Place + $800"),
     ],
 )
 def test_ids_keep_their_meaning(action, name):
@@ -44,8 +44,8 @@ def test_ids_keep_their_meaning(action, name):
 
 
 def test_every_id_has_a_name_of_its_own():
-    assert ACTION_SETS == {"full": 12704, "paper": 2922}
-    assert len(set(map(NAME, range(12704)))) == 12704
+    assert ACTION_SETS == {"full": 14216, "paper": 2922}
+    assert len(set(map(NAME, range(14216)))) == 14216
 
 
 def legal_names(*moves, players, **remit):
@@ -54,7 +54,7 @@ def legal_names(*moves, players, **remit):
     for key, value in remit.items():
         remits[key] = value
     write_mask(transcript.state, transcript.rules.record, remits[0], legal)
-    return {NAME(action) for action in np.flatnonzero(unpack(legal, 12704))}
+    return {NAME(action) for action in np.flatnonzero(unpack(legal, 14216))}
 
 
 def test_conclude_ends_a_visit_with_a_move_in_it_and_skip_any_other():

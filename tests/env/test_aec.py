@@ -101,7 +101,7 @@ def test_the_aec_and_the_batched_environment_agree(hybrid, reward, actions):
         (2860, r"action 2860 \(mortgage Mediterranean Avenue\) is illegal: .* doesn't own"),
         (2920, "doesn't take that kind of move .seat 1 may buy"),
         (2917, r"that move is action 2916 \(skip\)"),
-        (12704, "ids run from 0 to 12703"),
+        (14216, "ids run from 0 to 14215"),
         (-1, "doesn't exist"),
         (2916.0, "one whole number"),
         (None, "one whole number"),
