@@ -8,7 +8,6 @@ from torch import Tensor
 
 from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.config.validation import validate
-from monopoly_marl.errors import InputError
 from monopoly_marl.league.state import LeagueState
 from monopoly_marl.models.tensor_files import check_version, read_tensors, write_tensors
 from monopoly_marl.training.progress import Progress
@@ -27,9 +26,7 @@ class Checkpoint:
     weights: Tensors  # the main agent's
     optimizer: Tensors
     league: LeagueState = field(default_factory=LeagueState)
-    exploiters: dict[str, tuple[Tensors, Tensors]] = field(
-        default_factory=dict
-    )  # those two, of each
+    exploiters: dict[str, tuple[Tensors, Tensors]] = field(default_factory=dict)  # theirs likewise
 
 
 def write_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
@@ -53,8 +50,6 @@ def write_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
 def read_checkpoint(path: Path) -> Checkpoint:
     tensors, notes = read_tensors(path)
     check_version(notes, "checkpoint", VERSION, path)
-    if "league" not in notes:
-        raise InputError(f"{path} is from before the first release; start again with init_from=")
     learners: dict[str, tuple[Tensors, Tensors]] = {}
     for key, value in tensors.items():
         learner, part, name = key.split("/", 2)

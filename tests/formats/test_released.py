@@ -1,0 +1,84 @@
+"""What users stored still opens, and means what it did. Each folder here is one format version."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+from starlette.testclient import TestClient
+from tiny_runs import metrics, result
+
+import monopoly_marl
+from monopoly_marl import Game, load_policy
+from monopoly_marl.config.serve import ServeConfig
+from monopoly_marl.config.sources import load_config
+from monopoly_marl.valuation.price_files import read_price_file
+from monopoly_marl.web.app import open_app
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("v*")), ids=lambda path: path.name)
+def then(request):
+    """Copies the samples here, and gives what the release that wrote them made of them."""
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+    return json.loads(Path("expected.json").read_text())
+
+
+def test_the_public_names_are_those_that_the_manual_lists():
+    manual = (Path(__file__).parents[2] / "docs/formats.md").read_text()
+    modules = monopoly_marl, monopoly_marl.monopoly_v0, monopoly_marl.gym_v0
+    names = {name for module in modules for name in module.__all__ if getattr(module, name)}
+    assert {name for name in names if f"`{name}`" in manual} == names
+    assert names >= {
+        "monopoly_v0", "env", "raw_env", "BotWrapper", "HybridWrapper", "gym_v0", "Env",
+        "VectorEnv", "Game", "load_policy", "Reward", "Features", "InputError", "IllegalMoveError",
+    }  # fmt: skip
+
+
+def test_a_record_ends_in_the_same_position(then):
+    assert Game.load("game.yaml").position() == then["position"]
+
+
+@pytest.mark.parametrize("name", ["league/policy", "dqn"])
+def test_a_policy_rates_the_same_moves_the_same(then, name):
+    policy = load_policy(name)
+    env = policy.env(rules={"dealt_deeds": 3})
+    env.reset(seed=1)
+    seen = {key: torch.tensor(value)[None] for key, value in env.last()[0].items()}
+    ratings = policy(seen["observation"], seen["action_mask"])[0].detach()
+    assert ratings.isfinite().sum() == then[name]["legal"]
+    for action, move, rating in then[name]["some"]:
+        assert (env.action_name(action), ratings[action]) == (move, pytest.approx(rating, abs=1e-5))
+
+
+def test_a_leagues_checkpoint_resumes(cli, then):
+    status, _, errors = cli("train", "--config", "league/config.yaml", "samples=1280")
+    assert status == 0, errors
+    assert result("league")["samples"] == 1280
+    assert metrics("league")[0]["iterations"] == 5
+    assert metrics("league")[0]["league/pool"] >= then["pool"] > 0
+
+
+def test_a_genome_has_the_same_genes(then):
+    assert read_price_file(Path("genome.yaml")).genes().tolist() == then["genes"]
+
+
+def test_an_evolution_resumes(cli, then):
+    status, _, errors = cli("evolve", "--config", "evolve.yaml", "generations=2")
+    assert status == 0, errors
+    first, _ = csv.DictReader(Path("evolution/generations.csv").read_text().splitlines())
+    assert {key: float(first[key]) for key in first} == pytest.approx(then["first_generation"])
+
+
+@pytest.mark.parametrize("source", ["database", "export"])
+def test_the_page_has_the_same_studies_and_games(then, source):
+    Path("export").mkdir()
+    with open_app(load_config(ServeConfig, "serve", [f"out={source}"]), None) as app:
+        client = TestClient(app, "http://localhost:8000")
+        if source == "export":
+            client.post("/api/studies/import", content=Path("studies.json").read_bytes())
+        else:
+            assert client.get(f"/api/games/{then['game']}/record").text == then["record"]
+        study = client.get(f"/api/studies/{then['study']['id']}").json()
+    assert {key: study[key] for key in then["study"]} == then["study"]

@@ -1,0 +1,218 @@
+# Seat 1: "fp_a"
+# Seat 2: "evolved"
+# Seat 3: "fp_b"
+# Seat 4: "valuation"
+version: 1
+rules: {name: official, dealt_deeds: 5, max_rounds: 6}
+seed: 8680422578782285629
+players:
+- {}
+- {}
+- {}
+- {}
+moves:
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 6 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 6
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 5
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 3
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 1 3
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 4
+- 2 draws jail
+- 2 offers 1 Atlantic Avenue for B. & O. Railroad + Short Line + $61
+- 2 passes
+- 1 accepts
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 6 3
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 6
+- 4 buys
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 1
+- 1 buys
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 2
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 2
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 5
+- 4 draws speeding
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 4
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 4 5
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 1 1
+- 3 buys
+- 3 offers 1 Marvin Gardens + $70 for Park Place
+- 3 passes
+- 1 accepts
+- 3 builds Boardwalk
+- 3 builds Park Place
+- 3 builds Boardwalk
+- 3 builds Park Place
+- 3 passes
+- 3 passes
+- 4 passes
+- 1 builds Marvin Gardens
+- 1 builds Ventnor Avenue
+- 1 builds Atlantic Avenue
+- 1 builds Marvin Gardens
+- 1 builds Ventnor Avenue
+- 1 builds Atlantic Avenue
+- 1 builds Marvin Gardens
+- 1 passes
+- 2 passes
+- 4 passes
+- 1 passes
+- 3 rolls 3 6
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 6 5
+- 4 draws jail_card
+- 4 offers 1 St. James Place + $258 for Vermont Avenue
+- 4 passes
+- 1 accepts
+- 4 builds Connecticut Avenue
+- 4 builds Vermont Avenue
+- 4 builds Oriental Avenue
+- 4 builds Connecticut Avenue
+- 4 builds Vermont Avenue
+- 4 builds Oriental Avenue
+- 4 builds Connecticut Avenue
+- 4 builds Vermont Avenue
+- 4 builds Oriental Avenue
+- 4 builds Connecticut Avenue
+- 4 builds Vermont Avenue
+- 4 builds Oriental Avenue
+- 4 builds Connecticut Avenue
+- 4 builds Vermont Avenue
+- 4 builds Oriental Avenue
+- 4 passes
+- 1 builds Ventnor Avenue
+- 1 builds Atlantic Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 3 6
+- 1 draws inheritance
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 3 6
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 4 3
+- 3 builds Boardwalk
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 4 5
+- 4 draws street_repairs
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 rolls 2 6
+- 1 builds Marvin Gardens
+- 1 builds Ventnor Avenue
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 rolls 2 3
+- 2 passes
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 rolls 5 3
+- 3 declines
+- 3 bids 140
+- 4 bids 118
+- 1 bids 140
+- 2 bids 151
+- 3 passes
+- 4 passes
+- 1 passes
+- 2 passes
+- 3 passes
+- 4 rolls 1 6
+- 4 passes
