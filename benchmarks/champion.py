@@ -3,8 +3,9 @@
     python benchmarks/champion.py [--policy champion] [--games 10000] [--seed 0] [MATCH ...]
 
 A match is `vs:A,B,C` for the policy against those, `by:PLAYER` for one player against three of the
-policy, or `alone` for four of it. The player `greedy` is the policy, asking the most that the other
-side could pay in each of its sales and swaps. A match with `lookahead` has a fifth of the games.
+policy, or `alone` for four of it, which plays each deal once. The player `greedy` is the policy,
+asking the most that the other side could pay in each of its sales and swaps. A match with
+`lookahead` has a fifth of the games.
 """
 
 import argparse
@@ -52,12 +53,18 @@ class Greedy(Agent):
         return actions
 
 
-def play(entrants: list[Entrant], games: int, seed: int, to_the_end: bool) -> tuple[Array, Array]:
+def play(entrants: list[Entrant], games: int, seed: int) -> tuple[Array, Array]:
     """Whether the first entrant won each game, and whether that reached the cap.
 
-    Unless `to_the_end`, a game is left once the first entrant is out of it.
+    A game is left once the first entrant is out. If it is the only one, each game is played out,
+    and has a deal of its own: rotating the seats would give the same game again.
     """
-    seeds, lineups = Draws(Purpose.EVALUATION, seed, len(entrants) - 1, SEATS).rotations(games)
+    is_alone = len(entrants) == 1
+    draws = Draws(Purpose.EVALUATION, seed, len(entrants) - 1, SEATS)
+    if is_alone:
+        seeds, lineups = draws.seeds(games), np.full((games, SEATS), LEARNER)
+    else:
+        seeds, lineups = draws.rotations(games)
     env = BatchedEnv(Ruleset.load("official"), as_players(entrants), games)
     seats, playing, started = (lineups == LEARNER).argmax(axis=1), np.zeros(0, np.int64), 0
     while started < games or len(playing):
@@ -66,7 +73,7 @@ def play(entrants: list[Entrant], games: int, seed: int, to_the_end: bool) -> tu
             env.reset(fresh, seeds[fresh], lineups[fresh])
         playing, started = np.concatenate([playing, fresh]), started + len(fresh)
         is_out = env.games["rank"][playing, seats[playing]] > 0
-        playing = playing[~(env.is_over(playing) if to_the_end else is_out)]
+        playing = playing[~(env.is_over(playing) if is_alone else is_out)]
     return env.games["rank"][np.arange(games), seats] == 1, env.games["capped"]
 
 
@@ -89,14 +96,14 @@ def main() -> None:
         kind, _, names = match.partition(":")
         games = given.games // 5 if "lookahead" in names else given.games
         if match == "alone":
-            _, capped = play([policy, policy], games, given.seed, to_the_end=True)
-            print(f"{match:20}{games:7,} games, finished {percent(~capped)}", flush=True)
+            _, capped = play([policy], games // SEATS, given.seed)
+            print(f"{match:20}{len(capped):7,} deals, finished {percent(~capped)}", flush=True)
             continue
         if kind not in ("vs", "by"):
             parser.error(f"{match} is none of vs:A,B,C, by:PLAYER and alone")
         others = [Greedy(policy)] if names == "greedy" else load_entrants(names.split(","))
         entrants = [policy, *others] if kind == "vs" else [*others, policy]
-        won, capped = play(entrants, games, given.seed, to_the_end=False)
+        won, capped = play(entrants, games, given.seed)
         outright = 100 * (won & ~capped).mean()
         print(
             f"{match:20}{games:7,} games, won {percent(won)}, outright {outright:.1f}", flush=True

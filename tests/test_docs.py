@@ -10,6 +10,7 @@ from tiny_runs import TINY
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# What to add to a command, by the last of its words that is listed.
 QUICKLY = {
     "train": [
         *TINY,
@@ -21,6 +22,9 @@ QUICKLY = {
     ],
     "evaluate": ["games=8", "rules.max_rounds=5"],
     "analyze": ["rolls=1000", "games=200", "steps=1", "rules.max_rounds=5"],
+    "study=position": ["games=200"],  # a record is played under its own rules
+    "study=policy": ["games=4", "rules.max_rounds=5"],
+    "study=robustness": ["games=4", "rules.max_rounds=5"],
     "simulate": ["games=2", "rules.max_rounds=5"],
     "export": ["positions=100"],
     "launch": ["submit=false"],
@@ -67,10 +71,8 @@ def test_the_commands_run_in_the_order_given(cli, users_files):
     ]
     assert len(commands) > 8
     for command in commands:
-        # A record is played under its own rules.
-        quickly = ["games=200"] if "study=position" in command else QUICKLY.get(command[0], ())
-        few = ["games=4"] * bool({"study=policy", "study=robustness"} & {*command})
-        status, _, errors = cli(*command, *quickly, *few)
+        quickly = next((QUICKLY[word] for word in reversed(command) if word in QUICKLY), ())
+        status, _, errors = cli(*command, *quickly)
         assert status == 0, (command, errors)
 
 

@@ -23,7 +23,7 @@ def move(client, game, words=None, **more):
     return reply.json()
 
 
-def pass_until(client, game, phase):
+def play_until(client, game, phase):
     while (game["decision"] or {}).get("phase") != phase:
         game = move(client, game, game["decision"] and game["decision"]["moves"][0]["words"])
     return game
@@ -34,7 +34,7 @@ def record(client, game):
 
 
 def test_every_legal_move_is_on_offer(client):
-    game = pass_until(client, begin(client, [None] * 3, changes={"dealt_deeds": 5}), "buy")
+    game = play_until(client, begin(client, [None] * 3, changes={"dealt_deeds": 5}), "buy")
     game = move(client, game, "declines")
     rng, phases = np.random.default_rng(0), set()
     for _ in range(24):
@@ -56,11 +56,11 @@ def test_every_legal_move_is_on_offer(client):
 
 def test_a_restart_loses_nothing_and_the_dice_go_on_as_they_would_have(start):
     client = start()
-    twins = [pass_until(client, begin(client, [None, "fp_a", "fp_b"]), "buy") for _ in range(2)]
-    unbroken = pass_until(client, move(client, twins[0], "buys"), "buy")
+    twins = [play_until(client, begin(client, [None, "fp_a", "fp_b"]), "buy") for _ in range(2)]
+    unbroken = play_until(client, move(client, twins[0], "buys"), "buy")
     client = start()
     assert client.get(f"/api/games/{twins[1]['id']}").json() == twins[1]
-    resumed = pass_until(client, move(client, twins[1], "buys"), "buy")
+    resumed = play_until(client, move(client, twins[1], "buys"), "buy")
     assert resumed["story"] == unbroken["story"]
 
 
@@ -75,7 +75,7 @@ def test_an_illegal_or_stale_move_changes_nothing(client):
 
 
 def test_bids_stay_sealed_until_the_auction_ends(client):
-    game = pass_until(client, begin(client, [None] * 3), "bid")
+    game = play_until(client, begin(client, [None] * 3), "bid")
     game = move(client, game, "bids 137")
     assert "137" not in str(game["story"]) + record(client, game)
     game = move(client, move(client, game, "bids 50"), "bids 0")
@@ -85,7 +85,7 @@ def test_bids_stay_sealed_until_the_auction_ends(client):
 
 @pytest.mark.parametrize(("seats", "adviser"), [(4, "champion"), (6, "valuation")])
 def test_advice_is_legal_and_asking_changes_nothing(client, seats, adviser):
-    game = pass_until(client, begin(client, [None] * seats), "buy")
+    game = play_until(client, begin(client, [None] * seats), "buy")
     path = f"/api/games/{game['id']}"
     advice = client.get(f"{path}/advice").json()
     assert (advice["adviser"], advice["options"][0]["words"]) == (adviser, "buys")
@@ -126,12 +126,12 @@ def test_a_game_can_be_read_while_its_policy_is_away_and_goes_on_when_it_is_back
 ):
     client = start()
     shutil.copytree(saved_policy, "runs/mine")
-    game = pass_until(client, begin(client, [None, "./mine"]), "post_roll")
+    game = play_until(client, begin(client, [None, "./mine"]), "post_roll")
     Path("runs/mine").rename("away")
     client = start()
     assert "1 rolls" in record(client, game)
     with pytest.raises(AssertionError, match="isn't in the folder of runs"):
-        pass_until(client, game, "never")
+        play_until(client, game, "never")
     Path("away").rename("runs/mine")
     stuck = client.get(f"/api/games/{game['id']}").json()
     assert move(client, stuck, stuck["decision"] and "passes")["step"] > stuck["step"]
