@@ -2,6 +2,7 @@
 # make train     five minutes of PPO; pass keys as ARGS="rules=bonjour2022 minutes=1"
 # make test      the tests; pass pytest's options as ARGS
 # make test-cluster   those on Slurm and on several hosts; as root on Debian, it installs what they need
+# make test-wheel     build a wheel, install it elsewhere, and use it
 # make test-slow      long runs that CI has no time for; as root, and before a release
 # make lint      ruff, mypy and import-linter
 
@@ -9,7 +10,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install train test test-cluster test-slow lint
+.PHONY: install train test test-cluster test-wheel test-slow lint
 
 install: $(INSTALLED)
 
@@ -29,6 +30,9 @@ test: $(INSTALLED)
 test-cluster: $(INSTALLED)
 	tests/cluster/install-services.sh
 	$(BIN)/python -m pytest -m 'cluster and not slow' $(ARGS)
+
+test-wheel: $(INSTALLED)
+	$(BIN)/python -m pytest -m wheel $(ARGS)
 
 test-slow: $(INSTALLED)
 	tests/cluster/install-services.sh
