@@ -93,7 +93,8 @@ def test_a_game_is_played_to_its_end_with_a_trade_and_an_auction(page):
         if "will you buy" in asked:
             press(page, decision.get_by_role("button", name="Decline"))
         elif "auction" in asked:
-            page.locator(":focus").fill("433")
+            cash = int(page.locator(":focus").get_attribute("max"))
+            page.locator(":focus").fill(str(min(433, cash)))
             press(page, page.locator(":focus"))
         else:
             press(page, decision.locator(".primary, button").locator("visible=true").first)
