@@ -11,14 +11,12 @@ from monopoly_marl.valuation.appraisal_kernels import Books, Prices
 class Style(IntEnum):
     NOT_A_BOT = 0
     RANDOM = 1
-    FP_A = 2
-    FP_B = 3
-    FP_C = 4
-    FRIEDMAN = 5
-    BY_PRICES = 6
-    COIN_FLIP = 7
-    CASH_SHARE = 8
-    CASH_FLOOR = 9
+    FIXED_POLICY = 2
+    FRIEDMAN = 3
+    BY_PRICES = 4
+    COIN_FLIP = 5
+    CASH_SHARE = 6
+    CASH_FLOOR = 7
 
 
 class Gauge(Record):
@@ -45,6 +43,8 @@ class Habits(Record):
 
 class Mind(Record):
     style: int
+    favoured: int  # the deeds that a fixed-policy bot goes out of its way for
+    scorned: int  # and those that it won't buy
     threshold: float  # for the last three styles
     habits: Habits
     prices: Prices

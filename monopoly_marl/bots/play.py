@@ -7,7 +7,6 @@ from monopoly_marl.bots.friedman import friedman_move
 from monopoly_marl.bots.mind import Mind, Style
 from monopoly_marl.bots.random_play import random_move
 from monopoly_marl.engine.agenda import advance
-from monopoly_marl.engine.board import RAILROADS, UTILITIES
 from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.legality import is_legal
@@ -16,7 +15,6 @@ from monopoly_marl.engine.referee import apply_move, apply_outcome, next_outcome
 from monopoly_marl.engine.rules import Rules
 from monopoly_marl.engine.state import MAX_SEATS, GameState, Phase
 
-_LIGHT_BLUE, _ORANGE, _DARK_BLUE = 1, 3, 7
 THE_END = 2**62  # as a turn to stop at
 
 
@@ -30,13 +28,7 @@ def bot_move(game: GameState, rules: Rules, mind: Mind) -> Move:
         return random_move(game, rules)
     if mind.style == Style.FRIEDMAN:
         return friedman_move(game, rules)
-    favoured = scorned = 0
-    if mind.style == Style.FP_B:
-        favoured = rules.sets[RAILROADS] | rules.sets[_DARK_BLUE]
-        scorned = rules.sets[UTILITIES]
-    elif mind.style == Style.FP_C:
-        favoured = rules.sets[RAILROADS] | rules.sets[_ORANGE] | rules.sets[_LIGHT_BLUE]
-    return fixed_policy_move(game, rules, favoured, scorned)
+    return fixed_policy_move(game, rules, mind.favoured, mind.scorned)
 
 
 @kernel
@@ -60,13 +52,26 @@ def play_bots(
             apply_outcome(game, rules, next_outcome(game, rules))
         else:
             mind = minds[seating[game.actor]]
-            if mind.style == Style.NOT_A_BOT:
+            if mind.style == Style.FIXED_POLICY:
+                _make(game, rules, fixed_policy_move(game, rules, mind.favoured, mind.scorned))
+            elif mind.style == Style.NOT_A_BOT:
                 return
-            move = bot_move(game, rules, mind)
-            if not is_legal(game, rules, move):
-                raise RuntimeError("a bot made an illegal move")
-            apply_move(game, rules, move)
+            else:
+                _play_other_style(game, rules, mind)
         advance(game, rules)
+
+
+@large_kernel
+def _play_other_style(game: GameState, rules: Rules, mind: Mind) -> None:
+    """Kept out of the loop, where it would push the fixed-policy bots' moves out of registers."""
+    _make(game, rules, bot_move(game, rules, mind))
+
+
+@kernel
+def _make(game: GameState, rules: Rules, move: Move) -> None:
+    if not is_legal(game, rules, move):
+        raise RuntimeError("a bot made an illegal move")
+    apply_move(game, rules, move)
 
 
 @large_kernel

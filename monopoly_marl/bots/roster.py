@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monopoly_marl.bots.mind import Mind, Style
+from monopoly_marl.engine.board import RAILROADS, UTILITIES
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.valuation.genome import Genome, named, prices_of
@@ -16,6 +17,7 @@ from monopoly_marl.valuation.rents import survey
 # See `Habits`. Every price list deals alike: bred among equals, these would loosen until a sharper
 # player could farm them.
 DEALING = {"tries": 1, "least_gain": 10, "doubt": 0.05, "fairness": 0.9, "patience": 40, "greed": 1}
+LIGHT_BLUE, ORANGE, DARK_BLUE = 1, 3, 7
 CAUTION = 3.0
 RESERVE = 0.5  # in jail fines
 STAYS_FOR = 1.0  # in jail, when rivals' rent rolls are over this many times the bank's payment
@@ -26,6 +28,8 @@ class Bot:
     style: Style
     source: Source | Callable[[], Source] | None = None  # of its price list; or what reads that
     threshold: float | None = None
+    favours: tuple[int, ...] = ()  # sets, by their number
+    scorns: tuple[int, ...] = ()
 
     def read_source(self) -> Source | None:
         return self.source() if callable(self.source) else self.source
@@ -38,14 +42,16 @@ class Bot:
         else:
             minds = Mind.array(1) if source is None else _mind_by_rates(source, rules)
         minds["style"], minds["threshold"] = self.style, self.threshold or 0
+        for field, sets in (("favoured", self.favours), ("scorned", self.scorns)):
+            minds[field] = rules.record.sets[list(sets)].sum()
         return minds
 
 
 BOTS = {
     "random": Bot(Style.RANDOM),
-    "fp_a": Bot(Style.FP_A),
-    "fp_b": Bot(Style.FP_B),
-    "fp_c": Bot(Style.FP_C),
+    "fp_a": Bot(Style.FIXED_POLICY),
+    "fp_b": Bot(Style.FIXED_POLICY, favours=(RAILROADS, DARK_BLUE), scorns=(UTILITIES,)),
+    "fp_c": Bot(Style.FIXED_POLICY, favours=(RAILROADS, ORANGE, LIGHT_BLUE)),
     "friedman": Bot(Style.FRIEDMAN),
     "valuation": Bot(Style.BY_PRICES, shipped_rates),
     "evolved": Bot(Style.BY_PRICES, shipped_genome),
