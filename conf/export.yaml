@@ -4,5 +4,5 @@ policy: ""            # a policy folder, or a run folder
 format: torchscript   # torchscript (policy.pt) | pt2 (torch.export) | onnx (the `onnx` extra)
 rules: null           # for the action names, the check, and the prices in a debt rule;
                       # null: those that the policy was trained under
-positions: 2000       # from real games, to check the file on
+positions: 2000       # from real games, to check the file on; at least 100
 out: runs/export

@@ -11,7 +11,7 @@ trials: 16            # for pbt, the population; a grid has one for each of its 
 parallel: null        # trials at once, a process each; null: one for every core
 finalists: 3          # the best trials, trained afresh beside the config that was swept from...
 seeds: 3              # ...on this many new seeds; 0 skips that
-games: 2000           # to score each of those runs
+final_games: 2000     # to score each of those runs
 out: runs/sweep
 
 train:                # keys of `train`, for every trial

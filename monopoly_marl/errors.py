@@ -34,6 +34,21 @@ def check_seed(seed: object) -> int:
     return int(seed)
 
 
+def check_version(version: object, newest: int, what: object) -> None:
+    if version not in range(1, newest + 1):
+        raise InputError(
+            f"{what} has format version {version!r:.20}, and this release reads up to {newest}; "
+            "for a later one, upgrade monopoly-marl"
+        )
+
+
+def check_format(content: object, kind: str, newest: int, path: object) -> None:
+    """Refuse a file's description unless it names our `kind` of file, in a version that we read."""
+    if not isinstance(content, dict) or content.get("format") != f"monopoly-marl {kind}":
+        raise InputError(f"{path} doesn't describe a monopoly-marl {kind}")
+    check_version(content.get("version"), newest, path)
+
+
 @contextlib.contextmanager
 def needs_extra(extra: str, what: str) -> Iterator[None]:
     """Around the import of an optional dependency."""
@@ -41,8 +56,8 @@ def needs_extra(extra: str, what: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise InputError(
-            f"{what} needs {error.name or 'more packages'}; in the project's folder, "
-            f"run: pip install '.[{extra}]'"
+            f"{what} needs {error.name or 'more packages'}; "
+            f"run: pip install 'monopoly-marl[{extra}]'"
         ) from None
 
 

@@ -18,6 +18,7 @@ termination, when the learner has won or lost; its last info has "rank" and "cap
 """
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -42,7 +43,7 @@ class Env(gymnasium.Env[Array, np.int64]):
 
     def __init__(
         self,
-        opponents: Sequence[str] = _FIXED_POLICY,
+        opponents: Sequence[str | Path] = _FIXED_POLICY,
         render_mode: str | None = None,
         **arguments: Any,
     ) -> None:
@@ -89,7 +90,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
     def __init__(
         self,
         num_envs: int,
-        opponents: Sequence[str] = _FIXED_POLICY,
+        opponents: Sequence[str | Path] = _FIXED_POLICY,
         render_mode: str | None = None,
         **arguments: Any,
     ) -> None:

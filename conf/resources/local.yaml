@@ -10,5 +10,7 @@ gpus_per_runner: 0.0    # above 0, rollout inference is on a GPU; at 0.25, four 
 learners: 1             # several share each minibatch, and average their gradients
 learner_threads: null   # for each; null: the cores that the runners leave, up to 8
 gpus_per_learner: 0.0
+precision: null         # of the networks, in training: float32 | bfloat16. null: bfloat16 for PPO
+                        # on a shipped network, where the CPU has instructions for it
 overlap: true           # runners sample the next batch, with the weights so far, during an update
 wait_seconds: 30        # for a cluster to have room; raise it for one that scales up

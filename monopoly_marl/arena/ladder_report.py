@@ -49,7 +49,6 @@ def plot_ladder(ladder: Ladder, path: Path) -> None:
     ratings.errorbar([each.rating for each in rated], places, xerr=reach, fmt="o", capsize=3)
     ratings.set_yticks(places, names, parse_math=False)
     ratings.set_title("Rating, with 95% intervals")
-    ratings.spines[["top", "right"]].set_visible(False)
     ahead = 100 * np.array(ladder.ahead, float)[np.ix_(order, order)]
     matrix.imshow(ahead, cmap="RdBu", vmin=0, vmax=100, aspect="auto")
     matrix.set_xticks(places, names, rotation=35, ha="right", parse_math=False)

@@ -59,12 +59,14 @@ def plot_standings(result: MatchResult, path: Path) -> None:
     axes.axvline(100 / len(players), color="grey", linestyle=":", label="par")
     axes.set_yticks(places, [player.name[-40:] for player in players], parse_math=False)
     axes.set_xlabel(f"Wins in {result.games:,} games (%), with 95% intervals")
-    axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper right", ncols=3, frameon=False)
     save_figure(figure, path)
 
 
 def save_figure(figure: "Figure", path: Path) -> None:
+    for axes in figure.axes:
+        if not axes.images:
+            axes.spines[["top", "right"]].set_visible(False)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=130)
     write_whole(path, picture.getvalue())

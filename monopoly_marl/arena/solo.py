@@ -1,6 +1,7 @@
 """Games in which one outside learner plays a pool of opponents: what `gym_v0` is made of."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class SoloGames:
     def __init__(
         self,
         size: int,
-        opponents: Sequence[str],
+        opponents: Sequence[str | Path],
         *,
         rules: Choice = "official",
         observation: str = "full",
@@ -40,7 +41,8 @@ class SoloGames:
         if on_illegal not in ("raise", "replace"):
             raise unknown("on_illegal", on_illegal, ("raise", "replace"))
         self.replaces_illegal = on_illegal == "replace"
-        self.opponents = load_entrants([opponents] if isinstance(opponents, str) else opponents)
+        listed = [opponents] if isinstance(opponents, str | Path) else opponents
+        self.opponents = load_entrants([str(name) for name in listed])
         if not self.opponents:
             raise InputError("opponents must name at least one player")
         self.interface = Interface.of(observation, actions, features, hybrid, mask_undo)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from monopoly_marl.bots.mind import Mind
 from monopoly_marl.bots.purse import cash_reserve, rents_ahead
-from monopoly_marl.engine.bits import count, each, only
+from monopoly_marl.engine.bits import each, only
 from monopoly_marl.engine.board import COLOUR_SETS
-from monopoly_marl.engine.chance import nth, whim
+from monopoly_marl.engine.chance import any_of, whim
 from monopoly_marl.engine.deeds import face_value, total
 from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.moves import ACCEPT, PASS, Items, Move, offer
@@ -122,7 +122,7 @@ def think_of_offer(game: GameState, rules: Rules, mind: Mind, tries: int) -> Mov
     for other in each(game.alive & ~game.holders & ~only(seat)):
         partners |= only(other) if mine & game.begun[other] else 0
     for _ in range(tries if partners else 0):
-        other = nth(partners, whim(game, seat, count(partners)))
+        other = any_of(game, seat, partners)
         theirs = tradable(game, rules, other) & ~game.in_sets
         give, take = _draw_deal(game, rules, other, mine, theirs)
         if not give | take:
@@ -172,7 +172,7 @@ def _draw_deal(
 def _draw_part(game: GameState, rules: Rules, deeds: int, whole: int) -> int:
     """Those of `deeds` that are of one set: mostly, a set that the two sides can complete."""
     among = deeds & whole if deeds & whole and whim(game, game.actor, 4) else deeds
-    return deeds & rules.set_of[nth(among, whim(game, game.actor, count(among)))]
+    return deeds & rules.set_of[any_of(game, game.actor, among)]
 
 
 @kernel
@@ -203,7 +203,7 @@ def _haggle(
         spare = (mine if ours > gained else theirs) & ~_sets_of(rules, give | take)
         if ours + gained < 2 * least or not spare:
             break
-        sweetener = only(nth(spare, whim(game, seat, count(spare))))
+        sweetener = only(any_of(game, seat, spare))
         give, take = give | sweetener & mine, take | sweetener & theirs
     return PASS, 0.0
 

@@ -1,7 +1,7 @@
 """A player that picks a kind of move at random, then its details. It reaches every legal move."""
 
 from monopoly_marl.engine.bits import count, each, only
-from monopoly_marl.engine.chance import nth, whim
+from monopoly_marl.engine.chance import any_of, whim
 from monopoly_marl.engine.jail import jail_cards
 from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.legality import VERBS_TAKEN, is_legal
@@ -25,22 +25,17 @@ def random_move(game: GameState, rules: Rules) -> Move:
 @kernel
 def _any_move(game: GameState, rules: Rules) -> Move:
     seat = game.actor
-    verb = _ALL_VERBS[_any_of(game, VERBS_TAKEN[game.phase])]
+    verb = _ALL_VERBS[any_of(game, game.actor, VERBS_TAKEN[game.phase])]
     if verb == Verb.BID:
         return bid(_any_cash(game, seat))
     if verb == Verb.OFFER:
-        other = _any_of(game, game.alive & ~only(seat))
+        other = any_of(game, game.actor, game.alive & ~only(seat))
         if rules.trading == Trading.AT_PRICE:
-            deed = _any_of(game, game.deeds[seat])
+            deed = any_of(game, game.actor, game.deeds[seat])
             return offer(other, Items(only(deed), 0, 0), Items(0, rules.price[deed], 0))
         return offer(other, _any_items(game, seat), _any_items(game, other))
     on_a_deed = Verb.BUILD <= verb <= Verb.REDEEM
-    return on_deed(verb, _any_of(game, game.deeds[seat]) if on_a_deed else 0)
-
-
-@kernel
-def _any_of(game: GameState, members: int) -> int:
-    return nth(members, whim(game, game.actor, count(members)))
+    return on_deed(verb, any_of(game, game.actor, game.deeds[seat]) if on_a_deed else 0)
 
 
 @kernel

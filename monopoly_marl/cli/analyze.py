@@ -12,6 +12,7 @@ from monopoly_marl.arena.players import check_names
 from monopoly_marl.arena.tables import load_bots
 from monopoly_marl.cli.results import progress_bar, results_folder
 from monopoly_marl.config.analyze import AnalyzeConfig
+from monopoly_marl.config.rules import rules_title
 from monopoly_marl.config.sources import Sources
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.rules import Ruleset
@@ -70,7 +71,7 @@ def run(config: AnalyzeConfig) -> int:
 
 
 def _squares(config: AnalyzeConfig, out: Path) -> Findings:
-    title = f"Where rolls end under {config.rules.name}, with {config.jail} stays in jail"
+    title = f"Where rolls end under {rules_title(config.rules)}, with {config.jail} stays in jail"
     with progress_bar("Rolling", config.rolls) as show:
         result = study_squares(config.rules, config.jail == "long", config.rolls, config.seed, show)
     plot_squares(result, title, out / "squares.png")

@@ -13,7 +13,7 @@ load = train.load
 def run(config: TrainConfig) -> int:
     train.check(config)
     with results_folder(config.out or "runs/check") as out:
-        from monopoly_marl.studies.trial_run import check_sheets, try_out
+        from monopoly_marl.studies.check import check_sheets, try_out
 
         result = try_out(config)
         write_json(out.path / "result.json", result)

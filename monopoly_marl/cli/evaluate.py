@@ -1,5 +1,6 @@
 """`monopoly-marl evaluate`"""
 
+import os
 from dataclasses import asdict
 
 from rich.console import Console
@@ -11,6 +12,7 @@ from monopoly_marl.arena.players import check_names, load_entrants
 from monopoly_marl.arena.report import plot_standings, standings_table
 from monopoly_marl.cli.results import progress_bar, results_folder
 from monopoly_marl.config.evaluate import EvaluateConfig
+from monopoly_marl.config.rules import rules_title
 from monopoly_marl.config.sources import Sources
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.rules import Ruleset
@@ -27,6 +29,8 @@ def check(config: EvaluateConfig) -> None:
 
 
 def run(config: EvaluateConfig) -> int:
+    # Or torch's threads spin as they wait, and starve each other when the machine is busy.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     check(config)
     rules = Ruleset(config.rules)
     with results_folder(config.out) as out, progress_bar("Playing", config.games) as show:
@@ -39,14 +43,14 @@ def run(config: EvaluateConfig) -> int:
             ladder = play_ladder(*given, on_progress=show, save=save)
             result, table = (
                 describe_ladder(ladder),
-                ladder_table(ladder, f"Ladder under {config.rules.name}"),
+                ladder_table(ladder, f"Ladder under {rules_title(config.rules)}"),
             )
             plot_ladder(ladder, out.path / "ladder.png")
         else:
             match = play_match(*given, on_progress=show, save=save)
             result, table = (
                 asdict(match),
-                standings_table(match, f"Win rates under {config.rules.name}"),
+                standings_table(match, f"Win rates under {rules_title(config.rules)}"),
             )
             plot_standings(match, out.path / "win_rates.png")
         write_json(out.path / "result.json", result | {"config": plain(config)})

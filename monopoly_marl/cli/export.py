@@ -27,12 +27,15 @@ def _rules(choice: str | dict[str, Any] | None, trained: Ruleset) -> Ruleset:
 
 
 def run(config: ExportConfig) -> int:
+    import torch
+
     from monopoly_marl.models.export.check import check_export, example_position
     from monopoly_marl.models.export.formats import FORMATS
     from monopoly_marl.models.export.seated import ExportedAgent
     from monopoly_marl.models.export.writing import export_bytes
     from monopoly_marl.models.policy_files import load_policy
 
+    torch.set_num_threads(1)  # beside other work, two threads took twenty times as long as one
     policy = load_policy(config.policy)
     rules = _rules(config.rules, Ruleset.load(policy.trained_under))
     with results_folder(config.out) as out, progress_bar("Checking", config.positions) as show:

@@ -1,8 +1,6 @@
 """`monopoly-marl launch`"""
 
-import hashlib
 import importlib
-import json
 import shlex
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 from rich.console import Console
 
 from monopoly_marl.cli.results import results_folder
+from monopoly_marl.config.changes import digest
 from monopoly_marl.config.launch import LaunchConfig
 from monopoly_marl.config.sources import Sources
 from monopoly_marl.config.validation import plain, validate
@@ -75,6 +74,5 @@ def _one_run(keys: dict[str, Any]) -> dict[str, Any]:
 
 def _default_folder(config: LaunchConfig) -> str:
     """The same command gives the same folder, so that launching it again resumes."""
-    text = json.dumps([config.keys, config.results], sort_keys=True)
-    name = f"{config.command}-{config.cluster.name}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+    name = f"{config.command}-{config.cluster.name}-{digest([config.keys, config.results])[:6]}"
     return str(Path("runs", config.name.replace("/", "_") if config.name else name))

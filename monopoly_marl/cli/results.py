@@ -14,16 +14,9 @@ _LONG_WORK = {"run.json": "a training run", "lineage.npz": "an evolution"}
 
 
 @contextlib.contextmanager
-def results_folder(out: str, own: str = "") -> Iterator[Folder]:
-    """`own` is the sign of the caller's own long work, if it is such a command."""
+def results_folder(out: str) -> Iterator[Folder]:
     folder = open_folder(out)
-    for sign in sorted(_LONG_WORK.keys() - {own}):
-        if folder.read(sign) is None:
-            continue
-        raise InputError(
-            f"{folder} holds {_LONG_WORK[sign]}, whose result.json would be lost; "
-            f"set out= to another folder, such as {folder}/more"
-        )
+    _refuse_long_work(folder)
     folder.make()
     yield folder
     folder.push()
@@ -32,9 +25,22 @@ def results_folder(out: str, own: str = "") -> Iterator[Folder]:
 @contextlib.contextmanager
 def held_results(out: str, skip: tuple[str, ...], own: str = "") -> Iterator[Folder]:
     """For a command that resumes: it has the folder to itself, with what was there but `skip`."""
-    with leased(open_folder(out)), results_folder(out, own) as folder:
+    folder = open_folder(out)
+    with leased(folder):
+        _refuse_long_work(folder, own)
         folder.pull(skip)
         yield folder
+        folder.push()
+
+
+def _refuse_long_work(folder: Folder, own: str = "") -> None:
+    """`own` is the sign of the caller's own long work, if it is such a command."""
+    for sign, work in _LONG_WORK.items():
+        if sign != own and folder.read(sign) is not None:
+            raise InputError(
+                f"{folder} holds {work}, whose result.json would be lost; "
+                f"set out= to another folder, such as {folder}/more"
+            )
 
 
 @contextlib.contextmanager

@@ -1,12 +1,9 @@
 """`monopoly-marl simulate`"""
 
-import hashlib
-import json
-
 from rich.console import Console
 
 from monopoly_marl.cli.results import held_results, progress_bar
-from monopoly_marl.config.changes import essentials
+from monopoly_marl.config.changes import digest, essentials
 from monopoly_marl.config.simulate import SimulateConfig
 from monopoly_marl.config.sources import Sources
 from monopoly_marl.config.validation import plain
@@ -59,5 +56,5 @@ def run(config: SimulateConfig) -> int:
 
 
 def _default_folder(config: SimulateConfig) -> str:
-    text = json.dumps(essentials(plain(config), ("resources", "parallel")))
-    return f"runs/simulate-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+    keys = essentials(plain(config), ("resources", "parallel"))
+    return f"runs/simulate-{digest([keys, list(config.vary or ())])[:6]}"

@@ -4,6 +4,7 @@ from rich.console import Console
 
 from monopoly_marl.arena.players import check_names
 from monopoly_marl.arena.report import standings_table
+from monopoly_marl.config.rules import rules_title
 from monopoly_marl.config.sources import Sources
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.engine.rules import Ruleset
@@ -42,7 +43,8 @@ def run(config: TrainConfig) -> int:
         match = training.report()
 
     console.print()
-    console.print(standings_table(match, f"The best policy, on fresh games of {config.rules.name}"))
+    title = f"The best policy, on fresh games of {rules_title(config.rules)}"
+    console.print(standings_table(match, title))
     console.print(
         f"\nLearning curve: {folder}/{folder.curve.name}  {sparkline(read_metrics(folder.metrics))}"
     )

@@ -1,1 +1,1 @@
-"""Types and checks for the files in conf/. The YAML holds the defaults; nothing here does."""
+"""Types and checks for conf/. The YAML holds the defaults; here is only what null means."""

@@ -76,8 +76,17 @@ def load_benchmark(sources: Sources) -> BenchmarkConfig:
     rules = plain(validate(RulesConfig, tree["rules"], "rules"))
     # A learner's own file lies over the benchmark's defaults, and under what the user gave for all.
     given = rest.under({"rules": rules}) if own.has("rules") else rest
-    tree["learners"] = [_resolve(entry, shared | {"rules": rules}, given) for entry in entries]
+    tree["learners"] = [
+        _resolve(entry, shared | {"rules": rules}, rest if _states_rules(entry) else given)
+        for entry in entries
+    ]
     return validate(BenchmarkConfig, tree)
+
+
+def _states_rules(entry: Any) -> bool:
+    """As every entry does in the config that `launch` sends."""
+    train = entry.get("train") if isinstance(entry, dict) else None
+    return isinstance(train, dict) and "rules" in train
 
 
 def _resolve(entry: Any, defaults: Keys, shared: Sources) -> Keys:

@@ -1,5 +1,10 @@
-"""Whether a folder's earlier config is the same work as today's."""
+"""Whether a folder's earlier config is the same work as today's.
 
+A key that is null counts as absent. So a new key, null by default, leaves old folders as they were.
+"""
+
+import hashlib
+import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -29,3 +34,14 @@ def describe_changes(
         if before.get(key) != now.get(key)
     ]
     return "; ".join(changes[:2]) + (f", and {len(changes) - 2} more" if len(changes) > 2 else "")
+
+
+def digest(content: object) -> str:
+    """Of plain data, to name a folder or a file by. The order of keys doesn't matter."""
+    return hashlib.sha256(json.dumps(_without_nulls(content), sort_keys=True).encode()).hexdigest()
+
+
+def _without_nulls(content: object) -> object:
+    if isinstance(content, Mapping):
+        return {key: _without_nulls(value) for key, value in content.items() if value is not None}
+    return list(map(_without_nulls, content)) if isinstance(content, list) else content

@@ -10,7 +10,7 @@ from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import InterpolationKeyError, OmegaConfBaseException
 
 from monopoly_marl.config.options import (
     CONF,
@@ -60,9 +60,9 @@ class Layers:
             self.values[key] = value
 
     def _choose(self, group: str, choice: Any) -> dict[str, Any]:
-        if choice != self.chosen.get(group):
-            self.from_file.pop(group, None)  # those keys were for another option
         option, keys = split_choice(group, choice, self.options[group])
+        if option is None or option != self.chosen.get(group, self.defaults.get(group)):
+            self.from_file.pop(group, None)  # those keys were for another option
         if option is not None:
             if option not in self.options[group]:
                 raise unknown(group, option, self.options[group])
@@ -73,7 +73,10 @@ class Layers:
         try:
             return self._compose()
         except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-            raise InputError("bad config: " + " ".join(str(error).split()[:40])) from None
+            hint = "; a shell's variable is written $NAME" * isinstance(
+                error, InterpolationKeyError
+            )
+            raise InputError("bad config: " + " ".join(str(error).split()[:40]) + hint) from None
 
     def _compose(self) -> Any:
         words = [
@@ -82,13 +85,20 @@ class Layers:
         ]
         tree = _with_hydra(self.command, words, self.folder)
         for group, default in self.defaults.items() if self.folder else ():
-            given = tree.get(group, {})
+            given = merge(tree.get(group, {}), self._as_typed(group))
             tree[group] = read_option(group, given, default)  # a user's option may leave keys out
             if "name" in tree[group] and "name" not in given:
                 tree[group]["name"] = self.chosen.get(group, default)
         merged = merge(merge(tree, self.from_file), self.values)
         _check_shipped_plugins(tree, merged)
         return OmegaConf.to_container(OmegaConf.create(merged), resolve=True)
+
+    def _as_typed(self, group: str) -> dict[str, Any]:
+        """The keys of a user's own option. Hydra's YAML 1.1 would read 12:00:00 as 43200."""
+        option = self.chosen.get(group, self.defaults[group])
+        if self.folder is None or not (path := self.folder / group / f"{option}.yaml").is_file():
+            return {}
+        return {key: value for key, value in read_yaml(path).items() if key != "defaults"}
 
 
 def _only_changes(value: object) -> bool:

@@ -11,10 +11,10 @@ from typing import Any
 
 from monopoly_marl.errors import InputError, unknown
 from monopoly_marl.files import read_yaml, user_path
+from monopoly_marl.version import PACKAGE
 
-_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package. A checkout keeps it beside the package.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"
 
 _WHOLE = ("space", "provider", "head", "worker", "vary")
 
@@ -65,7 +65,8 @@ def _is_misspelt(group: str, name: str, keys: Mapping[str, Any]) -> bool:
     nearest = get_close_matches(name, option_names(group), n=1)
     if not nearest:
         return len(keys) == 1
-    return not keys.keys() >= read_option(group, nearest[0], nearest[0]).keys()
+    option = read_option(group, nearest[0], nearest[0])
+    return any(key not in keys for key, value in option.items() if value is not None)
 
 
 def near(name: str, file: Path) -> str:

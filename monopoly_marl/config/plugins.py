@@ -2,7 +2,7 @@
 
 import importlib
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
@@ -49,8 +49,13 @@ def checked_output(plugin: object, output: Any, shape: tuple[int, ...]) -> Any:
     return numbers
 
 
-def build_plugin(plugin: Mapping[str, Any], base: type[T], key: str, *given: Any) -> T:
-    """An instance of `_target_`, from the arguments `given` and then the plug-in's other keys."""
+def build_plugin(
+    plugin: Mapping[str, Any], base: type[T], key: str, *given: Any, **offered: Callable[[], Any]
+) -> T:
+    """An instance of `_target_`, from the arguments `given` and then the plug-in's other keys.
+
+    Each of `offered` makes a further argument, if the class names it and the keys don't.
+    """
     cls = import_member(plugin["_target_"], f"{key}._target_")
     # Checked before the call, so that a stored config can't be made to call anything else.
     if not inspect.isclass(cls) or not issubclass(cls, base) or inspect.isabstract(cls):
@@ -59,6 +64,8 @@ def build_plugin(plugin: Mapping[str, Any], base: type[T], key: str, *given: Any
         )
     arguments = {name: value for name, value in plugin.items() if name != "_target_"}
     signature = inspect.signature(cls)
+    for name in (offered.keys() & signature.parameters.keys()) - arguments.keys():
+        arguments[name] = offered[name]()
     try:
         signature.bind(*given, **arguments)
     except TypeError as error:

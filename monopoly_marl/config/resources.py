@@ -1,6 +1,6 @@
 """The keys of conf/resources/."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -18,6 +18,7 @@ class ResourcesConfig:
     learners: Annotated[Count, Field(le=1024)]
     learner_threads: Annotated[Count, Field(le=1024)] | None
     gpus_per_learner: Annotated[Real, Field(le=1)]
+    precision: Literal["float32", "bfloat16"] | None = None
     overlap: bool
     wait_seconds: Positive
 

@@ -4,8 +4,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from monopoly_marl.config.options import Choice, is_file_name, read_option
-from monopoly_marl.config.validation import AnyCase, Count, Fraction, Money, Whole, schema, validate
+from monopoly_marl.config.options import Choice, is_file_name, option_names, read_option
+from monopoly_marl.config.validation import (
+    AnyCase,
+    Count,
+    Fraction,
+    Money,
+    Whole,
+    plain,
+    schema,
+    validate,
+)
 from monopoly_marl.files import read_typed, user_path
 
 
@@ -58,3 +67,19 @@ class RulesConfig:
 def read_rules(choice: Choice) -> RulesConfig:
     """Rules from a name, a YAML file, or a mapping such as `{"name": "official", "salary": 0}`."""
     return validate(RulesConfig, read_option("rules", choice, default="official"), "rules")
+
+
+def describe_rules(config: RulesConfig) -> str | dict[str, Any]:
+    """A shipped rule set's name, with any keys that differ from it."""
+    name = config.name if config.name in option_names("rules") else "official"
+    base = plain(read_rules(name)) | {"name": config.name}
+    changes = {key: value for key, value in plain(config).items() if value != base[key]}
+    return {"name": name} | changes if changes else name
+
+
+def rules_title(config: RulesConfig) -> str:
+    """Such as "official with salary=100"."""
+    described = describe_rules(config)
+    keys = described.items() if isinstance(described, dict) else ()
+    changes = [f"{key}={value}" for key, value in keys if key != "name"]
+    return f"{config.name} with {', '.join(changes)}" if changes else config.name

@@ -60,7 +60,7 @@ class SweepConfig:
     parallel: Count | None
     finalists: Count
     seeds: Annotated[Whole, Field(le=1000)]
-    games: Games
+    final_games: Games
     out: str
 
     train: TrainConfig

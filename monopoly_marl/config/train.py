@@ -85,6 +85,8 @@ class TrainConfig:
                 f"algorithm.minibatch ({self.algorithm.minibatch}) must be a multiple of "
                 f"resources.learners ({self.resources.learners}), who share each one"
             )
+        if self.sampler == "pettingzoo" and self.resources.precision == "bfloat16":
+            raise ValueError("resources.precision=bfloat16 needs sampler=batched")
         if self.sampler == "pettingzoo" and self.opponents.league:
             raise ValueError(f"opponents={self.opponents.name} needs sampler=batched")
         if self.sampler == "pettingzoo" and (self.hybrid.learned or self.resources.gpus_per_runner):

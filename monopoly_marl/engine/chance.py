@@ -6,7 +6,7 @@ sits where, and results don't depend on how games are batched or shared out amon
 
 import numpy as np
 
-from monopoly_marl.engine.bits import each
+from monopoly_marl.engine.bits import count, each
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.state import MAX_SEATS, GameState
 
@@ -59,3 +59,9 @@ def whim(game: GameState, seat: int, below: int) -> int:
     """A number under `below`, at most 2**31, for a player's own use. Dice and cards are unmoved."""
     game.whims[seat] += 1
     return _number(game.seed, _WHIMS + seat, game.whims[seat]) * below >> 32
+
+
+@kernel
+def any_of(game: GameState, seat: int, members: int) -> int:
+    """A member of a set, by a seat's whim."""
+    return nth(members, whim(game, seat, count(members)))

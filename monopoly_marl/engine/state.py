@@ -33,6 +33,9 @@ class Phase(IntEnum):
     OVER = 12
 
 
+AUCTIONS = (Phase.BID, Phase.HOUSE_BID)
+
+
 class Stage(IntEnum):
     """Where the turn goes on, once no debt, auction or offer interrupts it."""
 

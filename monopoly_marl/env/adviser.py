@@ -28,8 +28,9 @@ from monopoly_marl.valuation.appraisal_kernels import open_books
 from monopoly_marl.valuation.judge_kernels import Judge, judge_game
 
 VALUATION, EVOLVED = range(2)  # places in `Adviser.minds`
-# Gains are in the log odds of winning. All three are halved by round 40, so that games end.
-_LEAST_TO_OFFER, _LEAST_TO_ACCEPT, _FAIRNESS, _PATIENCE = 0.05, 0.03, 0.5, 40
+_LEAST_TO_OFFER, _LEAST_TO_ACCEPT = 0.05, 0.03  # gains, in the log odds of winning
+_FAIRNESS = 0.5  # to accept, a gain must also be this share of the other side's
+_PATIENCE = 40  # the round by which those three are halved, so that games end
 _ROUNDS_BETWEEN_BLUFFS = 5
 # By kind of offer: its terms, from the best for the actor to the worst.
 _TERMS = np.array(

@@ -176,3 +176,8 @@ def _legal_terms(
         give, take = offer_items(rules, kind, own, their, terms)
         legal |= (terms_refusal(game, rules, seat, to, give, take) == Refusal.NONE) << terms
     return legal
+
+
+def allows(legal: Array, rows: Array, actions: Array | int) -> Array:
+    """Whether each row's packed mask has its action."""
+    return legal[rows, actions >> 6] >> (actions & 63) & 1 == 1

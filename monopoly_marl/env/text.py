@@ -4,6 +4,7 @@ from monopoly_marl.engine.bits import each, has
 from monopoly_marl.engine.board import Board
 from monopoly_marl.engine.moves import Items
 from monopoly_marl.engine.state import FREE, HOTEL, GameState, Phase
+from monopoly_marl.engine.trade import held_offer
 
 _DECISIONS = {
     Phase.PRE_ROLL: "may act before the throw",
@@ -32,12 +33,10 @@ def describe_decision(game: GameState, board: Board) -> str:
     if game.phase == Phase.OVER:
         winner = list(game.rank).index(1) + 1
         return f"seat {winner} has won {'at the round cap' if game.capped else 'outright'}"
-    held = game.offers[game.actor]
-    give = describe_items(board, Items(held.give_deeds, held.give_cash, held.give_cards))
-    take = describe_items(board, Items(held.take_deeds, held.take_cash, held.take_cards))
+    sender, give, take = held_offer(game, game.actor)
     return f"seat {game.actor + 1} " + _DECISIONS[Phase(game.phase)].format(
         deed=board.deeds[game.deed].name,
-        offer=f"seat {held.sender + 1}: {give} for {take}",
+        offer=f"seat {sender + 1}: {describe_items(board, give)} for {describe_items(board, take)}",
         debt=game.debt,
         creditor="the bank" if game.creditor < 0 else f"seat {game.creditor + 1}",
     )

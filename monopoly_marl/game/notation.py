@@ -18,12 +18,11 @@ from monopoly_marl.engine.moves import (
     Move,
     Verb,
 )
-from monopoly_marl.engine.state import MAX_SEATS, Phase
+from monopoly_marl.engine.state import AUCTIONS, MAX_SEATS, Phase
 from monopoly_marl.env.text import describe_items
 from monopoly_marl.errors import InputError, unknown
 
 MAX_AMOUNT = 10**18  # more than any game can hold, and less than a 64-bit integer
-_AUCTIONS = (Phase.BID, Phase.HOUSE_BID)
 
 
 class Words(NamedTuple):
@@ -50,7 +49,7 @@ _ON_A_DEED = {
     "mortgages": Verb.MORTGAGE,
     "redeems": Verb.REDEEM,
 }
-_PASSES = {Phase.BUY: "declines", Phase.ANSWER: "rejects"} | dict.fromkeys(_AUCTIONS, "bids 0")
+_PASSES = {Phase.BUY: "declines", Phase.ANSWER: "rejects"} | dict.fromkeys(AUCTIONS, "bids 0")
 _VERB_WORDS = {words.move.verb: text for text, words in _FIXED.items() if words.move}
 _VERB_WORDS |= {verb: text for text, verb in _ON_A_DEED.items()} | {Verb.SELL_DEED: "sells"}
 
@@ -99,7 +98,7 @@ def _read_throw(board: Board, text: str) -> Words:
 
 def _read_bid(board: Board, text: str) -> Words:
     amount = 0 if text.lower() == "nothing" else _amount(text)
-    return Words(Move(Verb.BID, amount=amount) if amount else PASS, phases=_AUCTIONS)
+    return Words(Move(Verb.BID, amount=amount) if amount else PASS, phases=AUCTIONS)
 
 
 def _read_offer(board: Board, text: str) -> Words:

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BeforeValidator
 
-from monopoly_marl.config.options import beside, is_file_name, near, option_names
-from monopoly_marl.config.rules import RulesConfig, read_rules
+from monopoly_marl.config.options import beside, is_file_name, near
+from monopoly_marl.config.rules import describe_rules
 from monopoly_marl.config.validation import Count, Whole, plain, schema, validate
 from monopoly_marl.engine.rules import Ruleset
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, check_version
 from monopoly_marl.files import read_typed, tidy_keys, user_path, write_whole
 from monopoly_marl.game.position import PlayerPosition, Position, describe_position
 from monopoly_marl.game.reader import play_lines
@@ -81,12 +81,8 @@ def record_text(transcript: Transcript, comment: str = "") -> str:
 
 
 def _play(content: dict[str, Any], path: Path) -> Transcript:
-    version = content.get("version", VERSION)
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(
-            f"the record has format version {version}, and this release reads up to {VERSION}; "
-            "upgrade monopoly-marl"
-        )
+    if isinstance(version := content.get("version"), int):
+        check_version(version, VERSION, "the record")
     record = validate(_Record, content)
     fields = {field.name: getattr(record, field.name) for field in dataclasses.fields(Position)}
     choice = record.rules
@@ -101,16 +97,8 @@ def _play(content: dict[str, Any], path: Path) -> Transcript:
 
 
 def _heading(transcript: Transcript) -> dict[str, Any]:
-    rules = _describe_rules(transcript.rules.config)
+    rules = describe_rules(transcript.rules.config)
     return {"version": VERSION, "rules": rules, "seed": int(transcript.state.seed)}
-
-
-def _describe_rules(config: RulesConfig) -> str | dict[str, Any]:
-    """A shipped rule set's name, with any keys that differ from it."""
-    name = config.name if config.name in option_names("rules") else "official"
-    base = plain(read_rules(name)) | {"name": config.name}
-    changes = {key: value for key, value in plain(config).items() if value != base[key]}
-    return {"name": name} | changes if changes else name
 
 
 def _changed_keys(player: PlayerPosition) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from monopoly_marl.env.actions import ACTIONS, Kind
 LEVELS = 4
 
 # For each kind, the fields of `ACTIONS` that are chosen after it, in order.
-_STEPS: dict[int, tuple[str, ...]] = {
+STEPS: dict[int, tuple[str, ...]] = {
     Kind.EXCHANGE: ("theirs", "own", "terms"),
     Kind.OFFER_TO_SELL: ("own", "opponent", "terms"),
     Kind.OFFER_TO_BUY: ("theirs", "terms"),
@@ -46,7 +46,7 @@ def factorise(action_count: int) -> Factors:
     choices[:, 0] = actions["kind"]
     groups = {"kind": slice(0, len(Kind))}
     outputs = len(Kind)
-    for kind, steps in _STEPS.items():
+    for kind, steps in STEPS.items():
         ids = np.flatnonzero(actions["kind"] == kind)
         for level, field in enumerate(steps if len(ids) else (), start=1):
             starts[ids, level] = outputs

@@ -108,12 +108,18 @@ class FactoredHead(Head):
         return actions, logp, options
 
     def evaluate(self, scores: Tensor, options: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-        places = (self.starts[actions][..., None] + self.places).clamp_(max=self.outputs - 1)
-        groups = (scores + self.prior).gather(1, places.flatten(1)).view(places.shape)
-        is_open = (options[..., None] >> self.places & 1).bool()
+        """A level with one open choice adds nothing to either, and that is most levels."""
+        rows, levels = (options & (options - 1)).nonzero().unbind(1)
+        steps = actions[rows], levels, None
+        places = (self.starts[steps] + self.places).clamp_(max=self.outputs - 1)
+        places += self.outputs * rows[:, None]
+        groups = (scores + self.prior).flatten().index_select(0, places.view(-1)).view_as(places)
+        is_open = (options[rows, levels, None] >> self.places & 1).bool()
         log_probabilities = torch.where(is_open, groups, MASKED).log_softmax(-1)
-        chosen = log_probabilities.gather(2, self.choices[actions][..., None])
-        return chosen.sum((1, 2)), entropy_of(log_probabilities).sum(1)
+        chosen = log_probabilities.gather(1, self.choices[steps])[:, 0]
+        nothing = scores.new_zeros(len(scores))
+        entropies = entropy_of(log_probabilities)
+        return nothing.index_add(0, rows, chosen), nothing.index_add(0, rows, entropies)
 
 
 HEADS: dict[str, type[FactoredHead | FlatHead]] = {"factored": FactoredHead, "flat": FlatHead}

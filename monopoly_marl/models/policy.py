@@ -4,6 +4,7 @@ Under `hybrid=learned` a second network takes the rare decisions: those at which
 is legal. The mask alone tells them apart, so that works with any observation.
 """
 
+import functools
 from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -19,10 +20,14 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.env.actions import OTHER_IDS, Kind
 from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.env.interface import Interface
+from monopoly_marl.env.masks import allows
 from monopoly_marl.errors import InputError
 from monopoly_marl.models.agent import Agent, padded
+from monopoly_marl.models.layout import Layout
 
 _BUY, _ACCEPT = (int(OTHER_IDS[kind, 0, 0]) for kind in (Kind.BUY, Kind.ACCEPT))
+# For bfloat16, the library builds and keeps a routine for each size of batch: 700 MB in a league.
+_ROWS_IN_STEPS_OF = 32
 
 # Columns, with a row for each decision: "observation", "action", "rare", and what learning needs.
 Decisions = dict[str, Array]
@@ -33,6 +38,7 @@ class Policy(nn.Module, Agent):
 
     algorithm: ClassVar[AlgorithmName]
     trained_under: Choice = "official"  # the rules, as far as its file tells
+    in_bfloat16 = False  # in `score`, which training uses; `forward` is always in float32
 
     def __init__(self, interface: InterfaceConfig, model: ModelConfig) -> None:
         super().__init__()
@@ -76,13 +82,13 @@ class Policy(nn.Module, Agent):
     def score(self, observation: Tensor, rare: Tensor) -> tuple[Tensor, Tensor]:
         """Scores [B, outputs] and values [B]. A network that has none of the rows isn't run."""
         if self.rare_network is None or not rare.any():
-            return _run(self.network, observation)
+            return self._run(self.network, observation)
         if rare.all():
-            return _run(self.rare_network, observation)
+            return self._run(self.rare_network, observation)
         scores = observation.new_empty(len(rare), self.head.outputs)
         values = observation.new_empty(len(rare))
         for network, rows in ((self.network, ~rare), (self.rare_network, rare)):
-            scores[rows], values[rows] = _run(network, observation[rows])
+            scores[rows], values[rows] = self._run(network, observation[rows])
         return scores, values
 
     def choose(self, env: BatchedEnv, rows: Array) -> Array:
@@ -104,24 +110,37 @@ class Policy(nn.Module, Agent):
         return self._pick(self(*batch)[0].cpu(), rng or np.random.default_rng())
 
     def env(self, **arguments: Any) -> Any:
-        """`monopoly_v0.env(**arguments)` with this policy's observation, actions and rules."""
+        """`monopoly_v0.env(**arguments)` with this policy's observation, actions and hybrid."""
         from pettingzoo.utils import OrderEnforcingWrapper
 
         from monopoly_marl.env.wrappers import env_for
 
         return OrderEnforcingWrapper(env_for(self.interface.config, **arguments))
 
+    def _run(self, network: nn.Module, observation: Tensor) -> tuple[Tensor, Tensor]:
+        rows, filled = len(observation), padded(observation)
+        if self.in_bfloat16 and rows % _ROWS_IN_STEPS_OF:
+            filled = nn.functional.pad(observation, (0, 0, 0, -rows % _ROWS_IN_STEPS_OF))
+        with torch.autocast(observation.device.type, torch.bfloat16, self.in_bfloat16):
+            scores, values = network(filled)
+        if filled is not observation:
+            scores, values = scores[:rows], values[:rows]
+        return scores.float(), values.float()
+
     def _look(self, env: BatchedEnv, rows: Array) -> tuple[Decisions, Tensor, Tensor]:
         """The columns that every algorithm keeps, and the scores and values."""
         observation, rare = env.observe(rows, self.interface), np.zeros(len(rows), bool)
         for action in (_BUY, _ACCEPT) if self.rare_network is not None else ():
-            rare |= env.legal[rows, action >> 6] >> (action & 63) & 1 == 1
+            rare |= allows(env.legal, rows, action)
         scored = self.score(*(torch.from_numpy(a).to(self.device) for a in (observation, rare)))
         return {"observation": observation, "rare": rare}, *scored
 
     def _build_network(self) -> nn.Module:
         inputs, outputs = self.interface.observation_size, self.head.outputs
-        network = build_plugin(self.model.network, nn.Module, "model.network", inputs, outputs)
+        layout = functools.partial(Layout.of, self.interface, self.model.head)
+        network = build_plugin(
+            self.model.network, nn.Module, "model.network", inputs, outputs, layout=layout
+        )
         network.eval()
         with torch.no_grad():
             result = network(torch.zeros(2, inputs))
@@ -137,9 +156,3 @@ class Policy(nn.Module, Agent):
 
 def is_rare(mask: Tensor) -> Tensor:
     return mask[:, _BUY] | mask[:, _ACCEPT]
-
-
-def _run(network: nn.Module, observation: Tensor) -> tuple[Tensor, Tensor]:
-    rows, filled = len(observation), padded(observation)
-    scores, values = network(filled)
-    return (scores, values) if filled is observation else (scores[:rows], values[:rows])

@@ -10,13 +10,13 @@ from torch import Tensor
 
 from monopoly_marl.config.agent import AlgorithmName, InterfaceConfig, ModelConfig
 from monopoly_marl.config.validation import plain, schema, validate
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, check_format
 from monopoly_marl.files import make_folder, write_json, write_whole
 from monopoly_marl.models.dqn_policy import DQNPolicy
 from monopoly_marl.models.policy import Policy
 from monopoly_marl.models.ppo_policy import PPOPolicy
 from monopoly_marl.models.shipped import DESCRIPTION, WEIGHTS, policy_address
-from monopoly_marl.models.tensor_files import check_version, read_tensors, write_tensors
+from monopoly_marl.models.tensor_files import read_tensors, write_tensors
 from monopoly_marl.storage.folders import open_folder
 
 VERSION = 1
@@ -72,7 +72,7 @@ def load_policy(folder: str | Path) -> Policy:
         raise InputError(f"{stored} is not a policy folder: it has no {DESCRIPTION}") from None
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    check_version(content, "policy", VERSION, path)
+    check_format(content, "policy", VERSION, path)
     description = validate(_Description, content, str(path))
     with torch.random.fork_rng(devices=[]):  # leave the caller's random numbers as they were
         policy = build_policy(description.interface, description.model, description.algorithm)

@@ -13,6 +13,8 @@ from torch import Tensor
 from monopoly_marl.errors import InputError
 from monopoly_marl.files import write_whole
 
+Tensors = dict[str, Tensor]
+
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], notes: object = None) -> None:
     """`notes` is anything that JSON can hold."""
@@ -37,17 +39,6 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], Any]:
     if checksum != _checksum(tensors, text):
         raise InputError(f"{path} is damaged: its checksum doesn't match its contents")
     return tensors, json.loads(text)
-
-
-def check_version(content: Any, kind: str, newest: int, path: Path | str) -> None:
-    """Refuse a file's description unless it names our `kind` of file, in a version that we read."""
-    if not isinstance(content, dict) or content.get("format") != f"monopoly-marl {kind}":
-        raise InputError(f"{path} doesn't describe a monopoly-marl {kind}")
-    if content.get("version") not in range(1, newest + 1):
-        raise InputError(
-            f"{path} has {kind} format version {content.get('version')!r}, and this release reads "
-            f"up to {newest}; upgrade monopoly-marl"
-        )
 
 
 def _checksum(tensors: Mapping[str, Tensor], text: str) -> str:

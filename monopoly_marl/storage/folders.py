@@ -3,13 +3,19 @@
 import contextlib
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from monopoly_marl.errors import InputError, StorageError
 from monopoly_marl.files import make_folder, user_path
 
+if TYPE_CHECKING:
+    from monopoly_marl.storage.lease import Lease
+
 
 class Folder:
     """On a disk, local or mounted. There, the local files are the folder itself."""
+
+    lease: "Lease | None" = None  # while this process holds the folder
 
     def __init__(self, path: Path) -> None:
         self.path, self.address = path, str(path)
@@ -29,6 +35,14 @@ class Folder:
 
     def push(self) -> None:
         """Store whatever has changed among the local files."""
+        if self.lease:
+            self.lease.check()
+
+    def check_held(self) -> None:
+        """Before writing here. A store that is out of reach can't object to the local copy."""
+        if self.lease:
+            with contextlib.suppress(StorageError):
+                self.lease.check()
 
     # The rest act on the stored folder itself, at once.
 

@@ -46,7 +46,7 @@ class Lease:
 
     def check(self) -> None:
         """Call before writing anything that a successor would need."""
-        if not self._is_ours() or self.folder.read(_name(self._number + 1)) is not None:
+        if not self._is_ours() or max(self._numbers(), default=0) > self._number:
             raise InputError(f"another run has taken over {self.folder}, so this one stops")
 
     def beat(self, until: threading.Event) -> None:
@@ -95,9 +95,11 @@ def leased(folder: Folder) -> Iterator[Lease]:
     lease, released = Lease(folder), threading.Event()
     beating = threading.Thread(target=lease.beat, args=(released,), daemon=True)
     beating.start()
+    folder.lease = lease
     try:
         yield lease
     finally:
+        folder.lease = None
         released.set()
         beating.join()
         lease.release()

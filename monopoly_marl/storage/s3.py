@@ -15,6 +15,7 @@ from typing import Any
 from monopoly_marl.errors import InputError, StorageError, needs_extra
 from monopoly_marl.storage.folders import Folder
 
+_PRUNED = "league/"
 _TAKEN = ("PreconditionFailed", "ConditionalRequestConflict")
 
 
@@ -53,11 +54,17 @@ class S3Folder(Folder):
                 self._stored[name] = _stamp(path)
 
     def push(self) -> None:
+        """Nothing is deleted but the snapshots that have left a league, and those last."""
+        super().push()
         for name in _unstored(self.path, self._stored):
             stamp = _stamp(self.path / name)
             with self._errors():
                 self._put(name, (self.path / name).read_bytes())
             self._stored[name] = stamp
+        for name in [name for name in self._stored if name.startswith(_PRUNED)]:
+            if not (self.path / name).exists():
+                self.delete(name)
+                del self._stored[name]
 
     def names(self, folder: str) -> list[str]:
         start = f"{folder}/" if folder else ""

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from monopoly_marl.bots.play import play_bots
-from monopoly_marl.engine.bits import count, only
-from monopoly_marl.engine.chance import nth, whim
+from monopoly_marl.engine.bits import only
+from monopoly_marl.engine.chance import any_of, whim
 from monopoly_marl.engine.deeds import transfer
 from monopoly_marl.engine.jit import kernel, large_kernel
 from monopoly_marl.engine.layout import Array, Record
@@ -67,16 +67,11 @@ def write_lessons(
 
 
 @kernel
-def _any(game: GameState, members: int) -> int:
-    return nth(members, whim(game, 0, count(members)))
-
-
-@kernel
 def _strike_deals(game: GameState, rules: Rules) -> None:
     """Bots only reach positions that they approve of, and the judge is asked about the rest."""
     for _ in range(1 + whim(game, 0, 2)):
-        one = _any(game, game.alive)
-        other = _any(game, game.alive & ~only(one))
+        one = any_of(game, 0, game.alive)
+        other = any_of(game, 0, game.alive & ~only(one))
         price = _hand_over(game, rules, other, one) - _hand_over(game, rules, one, other)
         price = max(-game.cash[other], min(game.cash[one], price + whim(game, 0, 401) - 200))
         game.cash[one] -= price
@@ -94,6 +89,6 @@ def _hand_over(game: GameState, rules: Rules, giver: int, taker: int) -> int:
         deeds &= game.begun[taker]
     if not deeds or not whim(game, 0, 4):
         return 0
-    deed = _any(game, deeds)
+    deed = any_of(game, 0, deeds)
     transfer(game, rules, deed, taker)
     return rules.price[deed] * whim(game, 0, 300) // 100

@@ -1,14 +1,14 @@
 """Making the positions that the studies of value play out."""
 
-from monopoly_marl.engine.bits import count, each
+from monopoly_marl.engine.bits import each
 from monopoly_marl.engine.board import SETS
-from monopoly_marl.engine.chance import nth, whim
+from monopoly_marl.engine.chance import any_of, whim
 from monopoly_marl.engine.deeds import transfer
 from monopoly_marl.engine.jit import kernel
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.referee import redraw
 from monopoly_marl.engine.rules import Rules
-from monopoly_marl.engine.state import BANK, GameState
+from monopoly_marl.engine.state import BANK
 
 _MOST_SHAKES = 3
 _PERCENT = 100
@@ -28,7 +28,7 @@ def shake_all(games: Array, rules: Rules) -> None:
     """
     for game in games:
         for _ in range(whim(game, 0, _MOST_SHAKES + 1)):
-            taker, giver = _any_seat(game), _any_seat(game)
+            taker, giver = any_of(game, 0, game.alive), any_of(game, 0, game.alive)
             whole = whim(game, 0, 2)
             for deed in each(rules.sets[whim(game, 0, SETS)] & ~game.built_on):
                 if game.owner[deed] != BANK and (whole or game.owner[deed] == giver):
@@ -36,8 +36,3 @@ def shake_all(games: Array, rules: Rules) -> None:
             paid = game.cash[taker] * whim(game, 0, _PERCENT) // _PERCENT
             game.cash[taker] -= paid
             game.cash[giver] += paid
-
-
-@kernel
-def _any_seat(game: GameState) -> int:
-    return nth(game.alive, whim(game, 0, count(game.alive)))

@@ -62,6 +62,5 @@ def plot_robustness(found: dict[str, Any], path: Path) -> None:
     axes.plot([100 * each["par"] for each in scenarios], places, "kD", markersize=4, label="par")
     axes.set_yticks(places, [each["name"] for each in scenarios], parse_math=False)
     axes.set_xlabel("Wins (%), with 95% intervals")
-    axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     save_figure(figure, path)

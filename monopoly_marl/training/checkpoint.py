@@ -4,17 +4,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from torch import Tensor
-
 from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.config.validation import validate
+from monopoly_marl.errors import check_format
 from monopoly_marl.league.state import LeagueState
-from monopoly_marl.models.tensor_files import check_version, read_tensors, write_tensors
+from monopoly_marl.models.tensor_files import Tensors, read_tensors, write_tensors
 from monopoly_marl.training.progress import Progress
 
 VERSION = 1
 _PARTS = ("weights", "optimizer")
-Tensors = dict[str, Tensor]
 
 
 @dataclass
@@ -49,7 +47,7 @@ def write_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
 
 def read_checkpoint(path: Path) -> Checkpoint:
     tensors, notes = read_tensors(path)
-    check_version(notes, "checkpoint", VERSION, path)
+    check_format(notes, "checkpoint", VERSION, path)
     learners: dict[str, tuple[Tensors, Tensors]] = {}
     for key, value in tensors.items():
         learner, part, name = key.split("/", 2)

@@ -17,8 +17,8 @@ from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.league.league import League, Snapshot
 from monopoly_marl.models.policy import Policy
 from monopoly_marl.models.policy_files import WEIGHTS, load_policy, save_policy
-from monopoly_marl.models.tensor_files import read_tensors
-from monopoly_marl.training.checkpoint import Checkpoint, Tensors
+from monopoly_marl.models.tensor_files import Tensors, read_tensors
+from monopoly_marl.training.checkpoint import Checkpoint
 from monopoly_marl.training.learners import as_arrays
 from monopoly_marl.training.orders import Orders
 from monopoly_marl.training.run_folder import RunFolder
@@ -107,7 +107,7 @@ class Coach:
             "samples": self.checkpoint.progress.samples,
             "config": plain(self.folder.config),
         }
-        self.folder.check_held()
+        self.folder.storage.check_held()
         save_policy(self._as_it_is(learner), self.folder.league / name, training)
         if reset_to is not None:
             weights = self.trainer.weights() if reset_to == MAIN else self._read(reset_to)

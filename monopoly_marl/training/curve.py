@@ -23,7 +23,6 @@ def plot_curve(rows: list[Metrics], seats: int, path: Path) -> None:
     axes.errorbar(samples, wins, reach, fmt="o", color="black", ms=4, label="evaluations, 95%")
     axes.axhline(100 / seats, color="grey", linestyle=":", label="par")
     axes.set(xlabel="Samples (millions)", ylabel="Wins (%)", xlim=(0, None), ylim=(0, 102))
-    axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="best", frameon=False)
     save_figure(figure, path)
 

@@ -1,6 +1,5 @@
 """RLlib's learners, with schedules that follow the budget and a state that needs no pickle."""
 
-import math
 from typing import Any, ClassVar
 
 import torch
@@ -10,12 +9,12 @@ from ray.rllib.core.columns import Columns
 from ray.rllib.core.learner.torch.torch_learner import TorchLearner
 from ray.rllib.utils.schedules.scheduler import Scheduler
 from torch import Tensor
+from torch.nn.utils import clip_grad_norm_
 
 from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.models.policy import Policy
-
-Tensors = dict[str, Tensor]
+from monopoly_marl.models.tensor_files import Tensors
 
 
 class Learner(TorchLearner):
@@ -39,18 +38,19 @@ class Learner(TorchLearner):
         optimizer = torch.optim.Adam(params, lr=config.lr, eps=1e-5, fused=True)
         self.register_optimizer(module_id=module_id, optimizer=optimizer, params=params)
 
-    def compute_gradients(self, loss_per_module: dict[str, Tensor], **kwargs: Any) -> Any:
-        """A network that had no row of the batch has no gradient, and takes no step."""
-        gradients = super().compute_gradients(loss_per_module, **kwargs)
-        return {key: gradient for key, gradient in gradients.items() if gradient is not None}
+    def postprocess_gradients(self, gradients_dict: dict[Any, Tensor]) -> dict[Any, Tensor]:
+        return gradients_dict
 
     def apply_gradients(self, gradients_dict: dict[Any, Tensor]) -> None:
-        """RLlib tests each number for NaN, twice. Their sum says when there is no need."""
-        if not math.isfinite(sum(gradient.sum() for gradient in gradients_dict.values())):
-            super().apply_gradients(gradients_dict)
-            return
-        for name in self.names:  # the gradients are the parameters' own, clipped in place
-            self.get_optimizer(name).step()
+        """Clip and step, in place. RLlib would test each number for NaN, twice; the norm tells.
+
+        A network that had no row of the batch has no gradient, and takes no step.
+        """
+        for name in self.names:
+            optimizer = self.get_optimizer(name)
+            taught = [each for each in optimizer.param_groups[0]["params"] if each.grad is not None]
+            if taught and clip_grad_norm_(taught, self.config.grad_clip, foreach=True).isfinite():
+                optimizer.step()
 
     def set_schedule(self, schedule: dict[str, float]) -> None:
         for name in self.names:

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.models.dqn_policy import DQNPolicy
-from monopoly_marl.models.policy_files import build_policy
+from monopoly_marl.training.precision import training_policy
 
 # RLlib warns of its own API's changes in every process, and a user can do nothing about those.
 for logger in ("ray.rllib.algorithms.algorithm_config", "ray._common.deprecation"):
@@ -46,7 +46,7 @@ class PolicyModule(TorchRLModule):
 
     def setup(self) -> None:
         config: TrainConfig = self.model_config["train"]
-        self.policy = build_policy(config.interface, config.model, config.algorithm.name)
+        self.policy = training_policy(config)
 
     def train(self, mode: bool = True) -> Self:
         """Always in `eval` mode: with dropout, say, PPO's ratios would measure noise."""

@@ -38,10 +38,13 @@ def read_starts(path: Path) -> list[dict[str, Any]]:
 
 def record_start(path: Path, job: Job) -> None:
     """Add this start to the run's list of them: a resume may use other code or another machine."""
+    from monopoly_marl.training.precision import uses_bfloat16  # it imports torch
+
     start = describe_making() | {
         "first_iteration": job.first_iteration,
         "runners": job.runners,
         "learner_threads": job.learner_threads,
+        "precision": "bfloat16" if uses_bfloat16(job.config) else "float32",
         "envs_per_runner": job.envs_per_runner,
     }
     write_json(path, {"format": _FORMAT, "version": 1, "starts": [*read_starts(path), start]})

@@ -187,7 +187,7 @@ class Run:
         self.checkpoint.config = plain(self.config)
         self.checkpoint.weights, self.checkpoint.optimizer = weights, optimizer
         self.checkpoint.exploiters = exploiters
-        self.folder.check_held()
+        self.folder.storage.check_held()
         write_checkpoint(self.checkpoint, self.folder.checkpoint)
         if self.coach:
             self.coach.clear_out()
@@ -195,7 +195,7 @@ class Run:
         self.policy.load_state_dict(weights)
         self.snapshots.publish(self.policy)
         try:
-            self.folder.store()
+            self.folder.storage.push()
         except StorageError as error:
             self.console.print(f"warning: {error}. The next save will try again.")
 

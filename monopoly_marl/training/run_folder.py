@@ -1,18 +1,16 @@
 """A run's folder: its name, its files, and which configs may go on training in it."""
 
 import contextlib
-import hashlib
-import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from monopoly_marl.config.changes import describe_changes, essentials
+from monopoly_marl.config.changes import describe_changes, digest, essentials
 from monopoly_marl.config.train import BUDGETS, TrainConfig
 from monopoly_marl.config.validation import plain
-from monopoly_marl.errors import InputError, StorageError
+from monopoly_marl.errors import InputError
 from monopoly_marl.files import write_whole
 from monopoly_marl.storage.folders import open_folder
 from monopoly_marl.storage.lease import leased
@@ -53,22 +51,13 @@ class RunFolder:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Hold the folder for this run, and see at the end that all it wrote is stored."""
-        with leased(self.storage) as self._lease:
+        with leased(self.storage):
             self.storage.pull(skip=("wandb/",))
             self._check_contents()
             try:
                 yield
             finally:
-                self.store()
-
-    def check_held(self) -> None:
-        """Before writing here. A store that is out of reach can't object to the local copy."""
-        with contextlib.suppress(StorageError):
-            self._lease.check()
-
-    def store(self) -> None:
-        self._lease.check()
-        self.storage.push()
+                self.storage.push()
 
     def check_config(self, earlier: Mapping[str, Any]) -> None:
         if changes := describe_changes(earlier, plain(self.config), HARMLESS):
@@ -99,7 +88,6 @@ class RunFolder:
 
 def _default_path(config: TrainConfig) -> Path:
     """The same config gives the same folder, so the same command resumes."""
-    text = json.dumps(essentials(plain(config), HARMLESS), sort_keys=True)
     names = (config.algorithm.name, config.rules.name, config.opponents.name)
     label = "-".join("".join(c if c.isalnum() else "_" for c in name) for name in names)
-    return Path("runs") / f"{label}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+    return Path("runs") / f"{label}-{digest(essentials(plain(config), HARMLESS))[:6]}"

@@ -11,10 +11,10 @@ from ray.rllib.utils.checkpoints import Checkpointable
 from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.env.aec import agent_spaces
 from monopoly_marl.errors import InputError
-from monopoly_marl.models.policy_files import build_policy
 from monopoly_marl.training.job import Job
 from monopoly_marl.training.league_sampler import LeagueSampler, Weights, load_arrays
 from monopoly_marl.training.orders import Orders
+from monopoly_marl.training.precision import training_policy
 from monopoly_marl.training.replay import Columns
 from monopoly_marl.training.sampler import Sampler
 from monopoly_marl.training.tally import Tally
@@ -39,10 +39,7 @@ class BatchedRunner(EnvRunner, Checkpointable):
 
     def make_module(self) -> None:
         config = self.job.config
-        self.policies = {
-            name: build_policy(config.interface, config.model, config.algorithm.name)
-            for name in config.opponents.learners
-        }
+        self.policies = {name: training_policy(config) for name in config.opponents.learners}
         self.policy = self.policies[MAIN]
         self.module = SimpleNamespace(is_stateful=lambda: False)  # all that DQN's set-up asks of it
 

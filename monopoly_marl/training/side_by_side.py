@@ -24,6 +24,7 @@ def in_one_process(
         gpus_per_runner=0,
         envs_per_runner=each.envs_per_runner or config.resources.envs_per_runner,
         overlap=each.overlap and config.resources.overlap,
+        precision=each.precision or config.resources.precision,
         learners=1,
         learner_threads=each.learner_threads or 1,
         gpus_per_learner=each.gpus_per_learner,

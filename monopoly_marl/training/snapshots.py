@@ -22,7 +22,7 @@ class Snapshots:
     def add(self, policy: Policy, on_progress: OnProgress) -> Standing:
         """Evaluate the current weights, keep them, and note whether they are the best so far."""
         progress, standing = self.progress, self._evaluate(policy, on_progress)
-        self.folder.check_held()
+        self.folder.storage.check_held()
         self._save(policy, self.folder.snapshot(progress.samples))
         progress.evaluated_at = progress.samples
         if _score(standing) >= progress.best_score:

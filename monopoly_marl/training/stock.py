@@ -25,11 +25,11 @@ from monopoly_marl.config.validation import plain
 from monopoly_marl.env.masks import pack
 from monopoly_marl.env.rewards import load_reward
 from monopoly_marl.env.wrappers import env_for
+from monopoly_marl.models.tensor_files import Tensors
 from monopoly_marl.training.advantages import FINISHED
 from monopoly_marl.training.batched import join
 from monopoly_marl.training.dqn import DQNTrainer
 from monopoly_marl.training.job import Job
-from monopoly_marl.training.learners import Tensors
 from monopoly_marl.training.ppo import PPOTrainer
 from monopoly_marl.training.replay import Columns
 from monopoly_marl.training.returns import n_step_returns

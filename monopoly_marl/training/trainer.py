@@ -18,8 +18,9 @@ from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
 from monopoly_marl.cluster.joined import reserved
 from monopoly_marl.config.opponents import MAIN
 from monopoly_marl.errors import InputError
+from monopoly_marl.models.tensor_files import Tensors
 from monopoly_marl.training.job import Job
-from monopoly_marl.training.learners import Learner, Tensors
+from monopoly_marl.training.learners import Learner
 from monopoly_marl.training.orders import Orders
 from monopoly_marl.training.progress import Progress
 from monopoly_marl.training.replay import Columns
@@ -65,7 +66,7 @@ class Trainer(Algorithm):
             .learners(num_gpus_per_learner=resources.gpus_per_learner)
             .framework(torch_ddp_kwargs={"find_unused_parameters": True})
             .training(lr=algorithm.lr, gamma=algorithm.gamma)
-            .training(grad_clip=algorithm.max_grad_norm, grad_clip_by="global_norm")
+            .training(grad_clip=algorithm.max_grad_norm)
             .reporting(log_gradients=False, min_time_s_per_iteration=None)
             .reporting(min_sample_timesteps_per_iteration=0)
             .debugging(seed=(job.config.seed + job.first_iteration) % 2**31, log_sys_usage=False)

@@ -20,7 +20,7 @@ from monopoly_marl.engine.state import HOTEL, MAX_SEATS, GameState
 
 MOST_LACKING = 3  # deeds of a set; to lack more is no worse
 MEAN_THROW = 7
-SHARPNESS = 3  # chances go as worth to this power. Left free, it is fitted at about 2.8
+SHARPNESS = 3  # chances go as worth to this power, which the kernels below write out as a cube
 
 
 class Prices(Record, scalar=np.float64):

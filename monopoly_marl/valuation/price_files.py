@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from monopoly_marl.config.validation import plain, validate
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, check_version
 from monopoly_marl.files import read_typed, write_whole
 from monopoly_marl.valuation.genome import Genome
 from monopoly_marl.valuation.rates import Rates
@@ -25,11 +25,7 @@ def read_price_file(path: Path) -> Source:
             f"{path} is not a genome: it lacks the line `format: monopoly-marl genome`"
         )
     version = content.pop("version", VERSION)
-    if str(version) not in (f"{VERSION}", f"{VERSION}.0"):
-        raise InputError(
-            f"{path} has format version {version!r:.20}, and this release reads {VERSION}; "
-            "for a later one, upgrade monopoly-marl"
-        )
+    check_version(int(version) if str(version).isdecimal() else version, VERSION, path)
     return validate(kind, content, str(path))
 
 

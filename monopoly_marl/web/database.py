@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from monopoly_marl.errors import InputError, StorageError
+from monopoly_marl.errors import StorageError, check_version
 
 VERSION = 1
 _SCHEMA = f"""
@@ -39,12 +39,9 @@ class Database:
         self.path = path
         with self.transaction() as db:
             (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > VERSION:
-                raise InputError(
-                    f"{path} has format version {version}, and this release reads up to {VERSION}; "
-                    "upgrade monopoly-marl"
-                )
-            if not version:
+            if version:
+                check_version(version, VERSION, path)
+            else:
                 db.executescript(_SCHEMA)
 
     @contextlib.contextmanager

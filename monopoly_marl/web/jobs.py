@@ -89,7 +89,10 @@ class Jobs:
                     try:
                         tend(row)
                     except Exception as error:  # one study's trouble must not stop the rest
-                        self._set(row["id"], message=f"{error}. Trying again.")
+                        if place == "here" and row["handle"] is None:  # it would block the queue
+                            self._set(row["id"], status="failed", message=str(error))
+                        else:
+                            self._set(row["id"], message=f"{error}. Trying again.")
 
     def _tend_here(self, row: sqlite3.Row) -> None:
         study, folder = row["id"], self.folder(row["id"])

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import torch
 
 from monopoly_marl.arena.intervals import wilson
 from monopoly_marl.arena.players import Entrant
@@ -50,8 +51,6 @@ class Chooser:
 
     def options(self, games: Array) -> list[tuple[Move, str]]:
         """The best first, each with how it is rated. A bot or a rule has only its one move."""
-        import torch
-
         policy, games, record = self.entrant, games.copy(), self.rules.record
         redraw(games[0], record, 0)
         if not isinstance(policy, Policy):

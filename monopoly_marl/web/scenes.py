@@ -11,14 +11,13 @@ from monopoly_marl.engine.moves import Move, Verb
 from monopoly_marl.engine.referee import apply_move
 from monopoly_marl.engine.refusals import Refusal
 from monopoly_marl.engine.rules import Ruleset
-from monopoly_marl.engine.state import FREE, HOTEL, GameState, Phase
-from monopoly_marl.engine.trade import holders_from, partner_refusal, tradable
+from monopoly_marl.engine.state import AUCTIONS, FREE, HOTEL, GameState, Phase
+from monopoly_marl.engine.trade import held_offer, holders_from, partner_refusal, tradable
 from monopoly_marl.env.text import describe_items
 from monopoly_marl.game.menu import simple_moves
 from monopoly_marl.game.notation import write_move
 from monopoly_marl.game.transcript import Transcript
 
-AUCTIONS = (Phase.BID, Phase.HOUSE_BID)
 _PASSES = {
     Phase.PRE_ROLL: "Throw the dice",
     Phase.OUT_OF_TURN: "Pass",
@@ -130,14 +129,11 @@ def _cash_from(transcript: Transcript, move: Move) -> int:
 
 
 def _offer_of(game: GameState) -> dict[str, Any] | None:
-    held = game.offers[game.actor]
-    get = {"deeds": list(each(held.give_deeds)), "cash": int(held.give_cash)}
-    give = {"deeds": list(each(held.take_deeds)), "cash": int(held.take_cash)}
-    sides = {
-        "get": get | {"cards": int(held.give_cards)},
-        "give": give | {"cards": int(held.take_cards)},
-    }
-    return sides | {"sender": int(held.sender) + 1} if game.phase == Phase.ANSWER else None
+    if game.phase != Phase.ANSWER:
+        return None
+    sender, *sides = held_offer(game, game.actor)
+    get, give = (side._asdict() | {"deeds": list(each(side.deeds))} for side in sides)
+    return {"get": get, "give": give, "sender": sender + 1}
 
 
 def _partners(game: GameState, rules: Ruleset) -> list[int]:

@@ -11,9 +11,8 @@ from fastapi import APIRouter, Response
 
 from monopoly_marl.config.serve import Limits
 from monopoly_marl.config.validation import plain, validate
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, check_format
 from monopoly_marl.files import make_folder, write_json
-from monopoly_marl.models.tensor_files import check_version
 from monopoly_marl.studies.economy.report import charts_of, point_rows, points_sheet, time_rows
 from monopoly_marl.studies.sheets import csv_bytes
 from monopoly_marl.web.database import Database, now
@@ -120,7 +119,7 @@ class Studies:
             json.dumps(content, ensure_ascii=False, allow_nan=False).encode()  # as it will be sent
         except (ValueError, RecursionError):
             raise InputError("that is not a file of studies: it isn't plain JSON") from None
-        check_version(content, "studies", FILE_VERSION, "that file")
+        check_format(content, "studies", FILE_VERSION, "that file")
         given = {each.id: each for each in validate(StudiesFile, content, "that file").studies}
         with self._lock:
             new = given.keys() - {each["id"] for each in self.listing()}

@@ -7,12 +7,12 @@ from typing import Any
 
 from monopoly_marl.arena.players import Entrant
 from monopoly_marl.engine.moves import PASS
-from monopoly_marl.engine.state import Phase
+from monopoly_marl.engine.state import AUCTIONS, Phase
 from monopoly_marl.errors import InputError
 from monopoly_marl.game.narration import Narrator
 from monopoly_marl.game.transcript import Transcript
 from monopoly_marl.web.minds import Chooser
-from monopoly_marl.web.scenes import AUCTIONS, board_of, decision_of, position_of
+from monopoly_marl.web.scenes import board_of, decision_of, position_of
 
 _LINES_SHOWN = 200
 _LONGEST_BEAT = 0.05  # seconds of bots' moves in one request, so that the page never waits long

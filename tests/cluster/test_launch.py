@@ -193,3 +193,15 @@ def test_a_refusal_is_told_in_the_schedulers_words(cli, program):
 )
 def test_a_mistake_is_refused(launch, words, error):
     assert error in launch(*words, status=2)
+
+
+def test_a_launched_benchmarks_learners_keep_their_own_rules(cli, launch):
+    Path("lean.yaml").write_text("rules: {name: official, salary: 7}")
+    code = launch("command=benchmark", "learners=[lean.yaml,hybrid_ppo]")
+    there = yaml.safe_load(cli("benchmark", f"--config={code}/config.yaml", "--show-config")[1])
+    assert [each["train"]["rules"]["salary"] for each in there["learners"]] == [7, 200]
+
+
+def test_work_without_a_network_claims_no_gpu(launch):
+    code = launch("command=evolve", "cluster.gpus=1")
+    assert yaml.safe_load((code / "config.yaml").read_text())["resources"]["gpus_per_learner"] == 0

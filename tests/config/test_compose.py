@@ -5,6 +5,7 @@ import yaml
 from hydra import initialize
 
 from monopoly_marl import Game
+from monopoly_marl.config.changes import digest
 from monopoly_marl.config.options import CONF, option_names
 from monopoly_marl.config.rules import read_rules
 from monopoly_marl.config.validation import plain
@@ -140,3 +141,18 @@ def test_a_group_takes_a_file(shown):
 def test_a_new_target_does_not_inherit_the_old_ones_arguments(shown):
     config = shown("model.network.width=8", "model.network._target_=mine.Net")
     assert config["model"]["network"] == {"width": 8, "_target_": "mine.Net"}
+
+
+def test_naming_the_option_in_use_keeps_the_files_keys(shown):
+    assert shown("experiment=advised_ppo", "algorithm=ppo")["algorithm"]["batch"] == 16384
+
+
+def test_a_time_in_a_folder_of_options_stays_a_time(shown):
+    write("mine/cluster/site.yaml", "defaults: [slurm, _self_]\ntime: 12:00:00")
+    config = shown("--config-dir", "mine", "cluster=site", command="launch")
+    assert config["cluster"]["time"] == "12:00:00"
+
+
+def test_a_key_that_is_null_changes_no_folders_name():
+    assert digest({"a": 1, "b": {"c": 2}}) == digest({"b": {"new": None, "c": 2}, "a": 1})
+    assert digest({"a": 1}) != digest({"a": 1, "new": 0})

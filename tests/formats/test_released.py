@@ -12,8 +12,13 @@ from tiny_runs import metrics, result
 
 import monopoly_marl
 from monopoly_marl import Game, load_policy
+from monopoly_marl.cluster.launch.job import launched_from
+from monopoly_marl.config.rules import read_rules
 from monopoly_marl.config.serve import ServeConfig
-from monopoly_marl.config.sources import load_config
+from monopoly_marl.config.sources import Sources, load_config
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.config.validation import plain
+from monopoly_marl.training.run_folder import RunFolder
 from monopoly_marl.valuation.price_files import read_price_file
 from monopoly_marl.web.app import open_app
 
@@ -82,3 +87,32 @@ def test_the_page_has_the_same_studies_and_games(then, source):
             assert client.get(f"/api/games/{then['game']}/record").text == then["record"]
         study = client.get(f"/api/studies/{then['study']['id']}").json()
     assert {key: study[key] for key in then["study"]} == then["study"]
+
+
+def test_an_exported_file_and_rates_still_play(cli, then):
+    players = "players=[policy.pt,rates.yaml,fp_a,fp_b]"
+    status, _, errors = cli("evaluate", players, "games=4", "rules.max_rounds=3", "out=match")
+    assert status == 0, errors
+    assert [each["name"] for each in result("match")["players"]][:2] == ["policy.pt", "rates.yaml"]
+    assert plain(read_price_file(Path("rates.yaml"))) == then["rates"]
+
+
+def test_a_launched_job_is_found_again(then):
+    assert launched_from(Path("job")).config.cluster.name == "slurm"
+
+
+def test_the_appraisal_is_what_saved_policies_were_trained_on(then):
+    for record, expected in then["appraised"]:
+        game = Game.load(record)
+        assert game.observe(game.seat, "appraised")[413:] == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_rule_sets_that_records_name_are_the_same(then):
+    for name, (keys, squares) in then["rules"].items():
+        assert plain(read_rules(name)).items() >= keys.items()
+        assert [[deed.name, deed.price] for deed in Game(name).board.deeds] == squares
+
+
+def test_the_same_config_has_the_same_default_folder(then):
+    config = Sources.given(["out=null"], Path("league/config.yaml")).load(TrainConfig, "train")
+    assert str(RunFolder(config)) == then["default_folder"]

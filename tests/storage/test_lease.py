@@ -46,3 +46,12 @@ def test_of_many_that_find_a_dead_holder_one_succeeds(folder):
         for thread in threads:
             step(thread)
     assert (len(outcomes), outcomes.count(None)) == (8, 7)
+
+
+def test_a_folder_that_was_taken_over_takes_no_more(folder):
+    with leased(folder):
+        folder.check_held()
+        folder.create(".lease/5", b"a successor's")
+        for write in (folder.check_held, folder.push):
+            with pytest.raises(InputError, match="taken over"):
+                write()

@@ -69,3 +69,15 @@ def test_when_the_store_fails_training_goes_on_and_the_files_are_kept(cli, s3, m
     kept = error.strip().rpartition("kept in ")[2]
     assert load_policy(kept).algorithm == "ppo"
     shutil.rmtree(kept)
+
+
+def test_only_snapshots_that_have_left_a_league_are_deleted(s3):
+    folder = open_folder("s3://bucket/a run")
+    (folder.path / "league").mkdir()
+    for name in ("league/old", "league/new", "notes"):
+        (folder.path / name).write_text("text")
+    folder.push()
+    for name in ("league/old", "notes"):
+        (folder.path / name).unlink()
+    folder.push()
+    assert (folder.names("league"), folder.read("notes")) == (["new"], b"text")

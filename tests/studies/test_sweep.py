@@ -10,7 +10,7 @@ import yaml
 from lab import COMMAND, PATIENCE
 from tiny_runs import TINY, metrics, result
 
-SWEEP = *COMMAND, "sweep", *TINY, "samples=1024", "games=8", "out=sweep"
+SWEEP = *COMMAND, "sweep", *TINY, "samples=1024", "final_games=8", "out=sweep"
 
 
 def sweep(*words):
@@ -52,8 +52,10 @@ def test_a_grid_outlives_a_failed_trial_and_a_stop_and_ends_with_a_config_that_t
         yaml.safe_load(path.read_text()) for path in Path("sweep").rglob("seed_?/config.yaml")
     ]
     assert {config["wandb"]["group"] for config in configs} == {"sweep"}
-    assert cli("train", "--config", "sweep/best.yaml", "out=best")[0] == 0
-    assert "another `sweep`" in cli(*SWEEP[3:], "sweep=grid")[2]
+    assert cli("train", "--config", "sweep/best.yaml", "out=best", "games=1")[0] == 0
+    assert result("best")["games"] >= 1
+    assert "samples" not in yaml.safe_load(Path("sweep/best.yaml").read_text())
+    assert "another sweep (sweep.name was" in cli(*SWEEP[3:], "sweep=grid")[2]
 
 
 @pytest.mark.slow

@@ -246,3 +246,15 @@ def test_ppo_learns_to_beat_the_fixed_policy_bots(cli):
         "out=run",
     )
     assert result()["evaluation"]["players"][0]["win_rate"] > 0.9
+
+
+def test_bfloat16_trains_float32_weights_with_ratios_as_true_as_float32s(train):
+    once = "samples=256", "algorithm.minibatch=256", "resources.envs_per_runner=20"
+    for precision in ("float32", "bfloat16"):
+        train(*once, f"resources.precision={precision}", f"out={precision}")
+        start = json.loads(Path(precision, "run.json").read_text())["starts"][0]
+        assert start["precision"] == precision
+        assert metrics(precision)[0]["ppo/kl"] < 1e-6
+    full, half = (load_policy(name).state_dict() for name in ("float32", "bfloat16"))
+    assert {weight.dtype for weight in half.values()} == {torch.float32}
+    assert not all(torch.equal(full[name], half[name]) for name in full)

@@ -20,8 +20,8 @@ from monopoly_marl.cluster.launch.ray_vm import RayVM
 from monopoly_marl.cluster.launch.slurm import Slurm
 from monopoly_marl.config.launch import LaunchConfig
 from monopoly_marl.config.validation import plain, validate
-from monopoly_marl.errors import InputError
-from monopoly_marl.files import write_json, write_whole
+from monopoly_marl.errors import InputError, check_format
+from monopoly_marl.files import make_folder, write_json, write_whole
 from monopoly_marl.storage.folders import is_remote, open_folder
 
 _LAUNCHERS: dict[str, type[Launcher[Any]]] = {
@@ -30,9 +30,11 @@ _LAUNCHERS: dict[str, type[Launcher[Any]]] = {
     "ray_vm": RayVM,
     "ray_job": RayJob,
 }
+VERSION = 1
 _RECORD = "job.json"
 _GZIP = b"\x1f\x8b"
 _SECRETS = ("WANDB_API_KEY", "RAY_AUTH_TOKEN", "AWS_SECRET_ACCESS_KEY")
+_GPUS_PER_LEARNER = {"train": 1.0, "sweep": 0.25, "benchmark": 0.25}
 _WAIT_SECONDS = 900.0  # for nodes that are still booting, or pulling an image
 
 
@@ -56,8 +58,8 @@ def write_job(config: LaunchConfig, folder: Path) -> Launcher[Any]:
 
 
 def record_job(launcher: Launcher[Any], job: str | None) -> None:
-    record = {"format": "monopoly-marl launch", "version": 1, "job": job, "code": launcher.code}
-    record |= {"results": launcher.results, "config": plain(launcher.config)}
+    record = {"format": "monopoly-marl launch", "version": VERSION, "job": job}
+    record |= {"code": launcher.code, "results": launcher.results, "config": plain(launcher.config)}
     for name in (launcher.file(_RECORD), "result.json"):
         write_json(launcher.folder / name, record)
 
@@ -65,11 +67,13 @@ def record_job(launcher: Launcher[Any], job: str | None) -> None:
 def launched_from(folder: Path, of_check: bool = False) -> Launcher[Any]:
     """The launcher of the job last launched from a folder."""
     is_check = of_check or not (folder / _RECORD).exists()
+    path = folder / ("check-" * is_check + _RECORD)
     try:
-        record = json.loads((folder / ("check-" * is_check + _RECORD)).read_bytes())
-        config, code = validate(LaunchConfig, record["config"]), record["code"]
-    except (OSError, ValueError, LookupError, TypeError):
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError):
         raise InputError(f"no job was launched from {folder}; name its folder with out=") from None
+    check_format(record, "launch", VERSION, path)
+    config, code = validate(LaunchConfig, record.get("config"), str(path)), record.get("code", "")
     return _LAUNCHERS[config.cluster.name](config, folder, code)
 
 
@@ -83,12 +87,22 @@ def fetch_results(folder: Path, of_check: bool) -> Path:
         shutil.copytree(stored.path, target, dirs_exist_ok=True)
     elif (data := launcher.packed_results()) is not None:
         data = data[max(0, data.find(_GZIP)) :]  # a login may print a greeting first
-        with tarfile.open(fileobj=io.BytesIO(data)) as archive:
-            files = [e for e in archive if e.isfile() and ".lease" not in Path(e.name).parts]
-            archive.extractall(target, files, filter="data")
+        _unpack(data, target)
     if not target.is_dir() or not any(target.iterdir()):
         raise InputError(f"the job has written no results yet, at {launcher.results}")
     return target
+
+
+def _unpack(data: bytes, target: Path) -> None:
+    """Plain files alone. `extractall` has no filter for that before Python 3.11.4."""
+    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+        for entry in archive:
+            name = Path(entry.name)
+            if name.is_absolute() or ".." in name.parts:
+                raise InputError(f"the results hold a name that leads out of them: {entry.name!r}")
+            if entry.isfile() and ".lease" not in name.parts:
+                make_folder(target / name.parent)
+                write_whole(target / name, archive.extractfile(entry).read())  # type: ignore[union-attr]
 
 
 def _keys_there(config: LaunchConfig, results: str) -> dict[str, Any]:
@@ -100,7 +114,7 @@ def _keys_there(config: LaunchConfig, results: str) -> dict[str, Any]:
         waits = max(resources["wait_seconds"], _WAIT_SECONDS)
         resources |= {"address": "auto", "nodes": cluster.nodes, "wait_seconds": waits}
         if cluster.gpus and not resources["gpus_per_learner"] and not resources["gpus_per_runner"]:
-            resources["gpus_per_learner"] = 1.0 if config.command == "train" else 0.25
+            resources["gpus_per_learner"] = _GPUS_PER_LEARNER.get(config.command, 0.0)
         _check_room(resources, cluster)
     return keys
 

@@ -28,8 +28,8 @@ class KubeRay(Launcher[KubeRayConfig]):
                 f"{_MOST_PARTS * _PART_BYTES / 1e6:.0f}; keep large policies in S3"
             )
         parts = {
-            f"{self.label}-code-{number:02}": {f"part-{number:02}": data[at : at + _PART_BYTES]}
-            for number, at in enumerate(range(0, len(data), _PART_BYTES))
+            f"{self.label}-{self.code}-{part:02}": {f"part-{part:02}": data[at : at + _PART_BYTES]}
+            for part, at in enumerate(range(0, len(data), _PART_BYTES))
         }
         size = {"cpu": str(cluster.cpus), "memory": cluster.memory}
         rayjob = render(

@@ -147,7 +147,8 @@ def call(
 
 def packed(folder: Path, names: Sequence[str] = (".",)) -> bytes:
     def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-        return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
+        entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
+        return entry
 
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode="w:gz") as archive:

@@ -60,12 +60,17 @@ def check_export(
 
 
 def example_position(agent: ExportedAgent, rules: Ruleset) -> dict[str, object]:
-    env, rows = next(islice(_positions(agent, rules), 20, None))
-    return {
-        "actions": agent.interface.actions,
-        "legal_ids": np.flatnonzero(unpack(env.legal[rows[0]], agent.interface.actions)).tolist(),
-        "observation": env.observe(rows[:1], agent.interface)[0].tolist(),
-    }
+    """Of the first batches, the position in which the file has the most moves to choose among."""
+    actions, seen = agent.interface.actions, []
+    for env, rows in islice(_positions(agent, rules), 40):
+        observation, mask = (
+            env.observe(rows[:1], agent.interface),
+            unpack(env.legal[rows[:1]], actions),
+        )
+        seen.append((np.isfinite(agent.rate(observation, mask)).sum(), observation[0], mask[0]))
+    _, observation, mask = max(seen, key=lambda position: position[0])
+    legal_ids = np.flatnonzero(mask).tolist()
+    return {"actions": actions, "legal_ids": legal_ids, "observation": observation.tolist()}
 
 
 def _positions(agent: ExportedAgent, rules: Ruleset) -> Iterator[tuple[BatchedEnv, Array]]:

@@ -1,17 +1,14 @@
 """What an exported file says of itself."""
 
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from monopoly_marl.config.agent import AlgorithmName, InterfaceConfig, ModelConfig, read_hybrid
 from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import schema
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.action_names import action_name
-from monopoly_marl.env.interface import LAYOUTS
 from monopoly_marl.env.observations import MONEY
+from monopoly_marl.models.layout import input_names
 from monopoly_marl.models.policy import Policy
 
 VERSION = 1
@@ -58,7 +55,7 @@ def describe(policy: Policy, rules: Ruleset) -> Description:
     helps |= {"bid": interface.hybrid.bid or interface.actions == "paper"}
     helps |= {"mask_undo": interface.mask_undo}
     left = [name for name, used in helps.items() if used and not is_whole(interface)]
-    names = _names(LAYOUTS[interface.observation])
+    left += ["appraisal"] * (interface.observation == "appraised")
     return Description(
         format="monopoly-marl export",
         version=VERSION,
@@ -70,16 +67,6 @@ def describe(policy: Policy, rules: Ruleset) -> Description:
         model=policy.model,
         rules=rules.config,
         dollars_per_unit=MONEY,
-        observation_names=names + [f"features[{n}]" for n in range(features - len(names))],
+        observation_names=input_names(policy.interface),
         action_names=[action_name(rules, action) for action in range(actions)],
     )
-
-
-def _names(layout: np.dtype[Any], name: str = "") -> list[str]:
-    """Of each number in a record, in order, as "compact.players[0].cash"."""
-    if layout.subdtype is not None:
-        inner, shape = layout.subdtype
-        return [each for at in np.ndindex(shape) for each in _names(inner, f"{name}{list(at)}")]
-    fields = layout.names or ()
-    within = [each for field in fields for each in _names(layout[field], f"{name}.{field}")]
-    return within or [name.lstrip(".")]

@@ -13,7 +13,7 @@ from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.batched import BatchedEnv
 from monopoly_marl.env.interface import Interface
 from monopoly_marl.env.masks import unpack
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, check_format
 from monopoly_marl.models.agent import Agent, padded
 from monopoly_marl.models.export.description import (
     VERSION,
@@ -25,7 +25,6 @@ from monopoly_marl.models.export.formats import FORMATS, FileFormat
 from monopoly_marl.models.export.rules import fits
 from monopoly_marl.models.factors import LEVELS, factorise
 from monopoly_marl.models.sampling_kernels import sample_by_level
-from monopoly_marl.models.tensor_files import check_version
 
 _ROWS_AT_ONCE = 64  # the dense tensors of that many stay in the processor's cache
 
@@ -36,7 +35,7 @@ class ExportedAgent(Agent):
         try:
             kind = _format_of(path)
             content = json.loads(kind.description(data) or "null")
-            check_version(content, "export", VERSION, path)
+            check_format(content, "export", VERSION, path)
             self.description = validate(Description, content, str(path))
             self._forward = kind.load(data)
         except InputError:
@@ -44,7 +43,7 @@ class ExportedAgent(Agent):
         except Exception as error:  # zipfile, protobuf and torch each have their own
             raise InputError(f"{path} is damaged: {str(error).strip():.200}") from None
         self.interface = Interface(callers_interface(self.description.interface))
-        actions, self._checked = self.interface.actions, set[int]()
+        actions, self._checked = self.interface.actions, set[Ruleset]()
         is_flat = self.description.model.head == "flat"
         self._choices = np.arange(actions)[:, None] if is_flat else factorise(actions).choices
         self._check_shapes()
@@ -93,13 +92,13 @@ class ExportedAgent(Agent):
 
     def _check_rules(self, rules: Ruleset) -> None:
         interface = self.description.interface
-        if id(rules) not in self._checked and is_whole(interface):
+        if rules not in self._checked and is_whole(interface):
             if not fits(interface, Ruleset(self.description.rules).record, rules.record):
                 raise InputError(
                     f"the rules in {self.path} were made for the board and prices of "
                     f"{self.description.rules.name}; export it again with rules={rules.config.name}"
                 )
-            self._checked.add(id(rules))
+            self._checked.add(rules)
 
 
 def _format_of(path: Path) -> FileFormat:

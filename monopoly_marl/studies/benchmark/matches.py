@@ -1,7 +1,5 @@
 """The three comparisons: each against bots, pairs that differ in `hybrid`, and one table."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -12,11 +10,13 @@ from monopoly_marl.arena.draws import Draws, Purpose
 from monopoly_marl.arena.match import play_games
 from monopoly_marl.arena.players import fingerprint, load_entrants
 from monopoly_marl.config.benchmark import BenchmarkConfig
+from monopoly_marl.config.changes import digest
 from monopoly_marl.config.rules import RulesConfig
 from monopoly_marl.config.validation import plain
 from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.studies.benchmark.runs import Learner
+from monopoly_marl.version import __version__
 
 Score = dict[str, float]  # a learner's games, win_rate and outright_win_rate
 
@@ -57,8 +57,7 @@ class Match:
     def key(self) -> str:
         """It changes with anything that the result depends on, the policies' files included."""
         players = [fingerprint(name) for name in (*self.policies, *self.bots)]
-        key = json.dumps([plain(self.rules), players, self.games, self.seed])
-        return hashlib.sha256(key.encode()).hexdigest()[:20]
+        return digest([__version__, plain(self.rules), players, self.games, self.seed])[:20]
 
     def play(self) -> list[Score]:
         seeds, lineups = self._deals()

@@ -30,7 +30,6 @@ def plot_curves(learners: list[Learner]) -> Figure:
             name = learner.name if axes is panels[0] else None
             axes.plot(grid / unit, 100 * rates.mean(axis=1), color=colour, lw=2, label=name)
         axes.set(xlabel=label, xlim=(0, None), ylim=(0, 102))
-        axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("Wins in the runs' own evaluations (%)")
     figure.legend(loc="outside upper center", ncols=min(4, len(learners)), frameon=False)
     return figure
@@ -74,7 +73,6 @@ def _bars(axes: Any, rates: list[Rate], places: np.ndarray, colours: dict[str, s
         if points:
             axes.plot(*zip(*points, strict=True), marker, color="black", mfc="white", label=label)
     axes.set_yticks(places, [rate.name for rate in rates])
-    axes.spines[["top", "right"]].set_visible(False)
 
 
 def _curve(run: FinishedRun, clock: str) -> np.ndarray:

@@ -83,7 +83,6 @@ def plot_conduct(found: dict[str, Any], path: Path) -> None:
             values = [row[key] or 0 for row in found["by_set_and_stage"] if row["stage"] == stage]
             axes.barh(np.arange(len(sets)) + (place - 1) * 0.27, values, 0.27, label=stage)
         axes.set_title(title)
-        axes.spines[["top", "right"]].set_visible(False)
     axes.set_yticks(range(len(sets)), sets, parse_math=False)
     axes.invert_yaxis()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)

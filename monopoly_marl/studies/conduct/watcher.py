@@ -47,7 +47,7 @@ class Watcher:
         if game.phase == Phase.BUY and move.verb in (Verb.BUY, Verb.PASS):
             self._add(game, game.deed, landings=1, bought=int(move.verb == Verb.BUY))
         elif game.phase == Phase.BID:
-            self._add(game, game.deed, auctions=1, bids=move.amount, bids_printed=None)
+            self._add(game, game.deed, bids=move.amount, bids_printed=None)
         elif move.verb in _COUNTED and game.phase != Phase.PLACE_HOUSE:
             self._add(game, move.deed, **{_COUNTED[move.verb]: 1})
         self.totals["optional_moves"] += bool(in_visit(game) and move.verb != Verb.PASS)

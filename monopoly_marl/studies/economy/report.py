@@ -69,7 +69,6 @@ def plot_chart(chart: Chart, path: Path) -> None:
         axes.set_xscale("log")
     if len(chart.lines) > 1:
         figure.legend(loc="outside right upper", frameon=False, fontsize="small")
-    axes.spines[["top", "right"]].set_visible(False)
     save_figure(figure, path)
 
 

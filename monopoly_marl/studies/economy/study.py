@@ -1,7 +1,6 @@
 """Playing every point's games, and keeping the counts so that a stopped study goes on."""
 
 import functools
-import hashlib
 import json
 import time
 from collections import deque
@@ -11,6 +10,7 @@ from pathlib import Path
 from monopoly_marl.arena.players import as_players, fingerprint
 from monopoly_marl.bots.roster import Bot
 from monopoly_marl.cluster.workers import Piece, open_workers
+from monopoly_marl.config.changes import digest
 from monopoly_marl.config.simulate import Point, SimulateConfig
 from monopoly_marl.config.validation import plain, schema, validate
 from monopoly_marl.engine.rules import Ruleset
@@ -20,6 +20,7 @@ from monopoly_marl.files import make_folder, write_json
 from monopoly_marl.storage.folders import Folder
 from monopoly_marl.studies.economy.counts import Counts
 from monopoly_marl.studies.economy.games import piece_size, play_piece, seat_players
+from monopoly_marl.version import __version__
 
 PROGRESS = "progress.json"
 _VERSION = 1
@@ -113,6 +114,7 @@ class Simulation:
         )
 
     def _save(self) -> None:
+        self.out.check_held()
         for file in self._unsaved:
             write_json(file, plain(self._saved[file]))
         self._unsaved.clear()
@@ -121,8 +123,8 @@ class Simulation:
 
     def _file_of(self, point: Point) -> Path:
         players, config = [fingerprint(name) for name in point.players], self.config
-        key = [_VERSION, plain(point.rules), players, point.thresholds, config.games, config.seed]
-        name = hashlib.sha256(json.dumps(key).encode()).hexdigest()[:20]
+        key = [plain(point.rules), players, point.thresholds, config.games, config.seed]
+        name = digest([__version__, *key])[:20]  # another release's bots may play otherwise
         return self.out.path / "points" / f"{name}.json"
 
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from monopoly_marl.engine.layout import Array
-from monopoly_marl.errors import InputError
+from monopoly_marl.errors import InputError, check_version
 from monopoly_marl.files import write_whole
 
 VERSION = 1
@@ -40,11 +40,9 @@ class Lineage:
         try:
             with np.load(path) as stored:
                 notes = json.loads(stored["notes"].item())
-                if notes["version"] <= VERSION:
-                    return cls(**{n: stored[n] for n in _ARRAYS}, **{n: notes[n] for n in _NOTES})
+                check_version(notes["version"], VERSION, path)
+                return cls(**{n: stored[n] for n in _ARRAYS}, **{n: notes[n] for n in _NOTES})
+        except InputError:
+            raise
         except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is damaged ({error}); set out= to a new folder") from None
-        raise InputError(
-            f"{path} has format version {notes['version']}, and this release reads up to "
-            f"{VERSION}; upgrade monopoly-marl"
-        )

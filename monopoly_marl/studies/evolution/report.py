@@ -96,7 +96,6 @@ def plot_progress(lineage: Lineage, path: Path) -> None:
     for axes, (key, title) in zip(figure.subplots(1, 3), titles.items(), strict=True):
         axes.plot(*zip(*((row["generation"], row[key]) for row in lineage.metrics), strict=True))
         axes.set(title=title, xlabel="Generation")
-        axes.spines[["top", "right"]].set_visible(False)
     save_figure(figure, path)
 
 
@@ -110,6 +109,5 @@ def plot_values(found: dict[str, Any], path: Path) -> None:
     axes.plot([deed["in_set"] for deed in deeds], places, "D", label="evolved, in its set")
     axes.set_yticks(places, [deed["name"] for deed in deeds], parse_math=False)
     axes.set(ylim=(len(deeds), -1), xlabel="Value")
-    axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper right", ncols=3, frameon=False)
     save_figure(figure, path)

@@ -33,7 +33,16 @@ from monopoly_marl.training.tracking import open_wandb
 from monopoly_marl.valuation.genome import DEFAULT, GENES, Genome
 
 # These change how long an evolution goes, where, and how it is watched; not what it breeds.
-HARMLESS = ("generations", "out", "resources", "parallel", "wandb", "finalists", "final_games")
+HARMLESS = (
+    "generations",
+    "out",
+    "resources",
+    "parallel",
+    "wandb",
+    "finalists",
+    "final_games",
+    "test_games",
+)
 _TESTERS = 100
 _SECONDS_BETWEEN_PUSHES = 60
 
@@ -79,6 +88,7 @@ class Evolution:
             tracker.define_metric("*", step_metric="generation")
             while self.generation < config.generations:
                 metrics = self._step(workers)
+                self.out.check_held()
                 self.lineage.write(self.checkpoint)
                 tracker.log(metrics)
                 on_generation(metrics)

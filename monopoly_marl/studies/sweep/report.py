@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from monopoly_marl.arena.report import save_figure
 from monopoly_marl.config.sweep import SweepConfig
+from monopoly_marl.config.train import BUDGETS
 from monopoly_marl.config.validation import plain
 from monopoly_marl.files import write_json, write_whole
 from monopoly_marl.storage.folders import Folder
@@ -15,6 +16,7 @@ from monopoly_marl.studies.sheets import Sheet, log_tables, span, write_csv
 from monopoly_marl.studies.sweep.study import Finalist
 from monopoly_marl.studies.sweep.tuning import TrialResult
 
+_OF_A_TRIAL = ("out", "checkpoint_seconds", *BUDGETS)
 _COLOURS = {"finished": "#1f63b5", "stopped early": "#b0b0b0"}
 
 
@@ -23,7 +25,9 @@ def write_report(
 ) -> list[Sheet]:
     best = finalists[0] if finalists else trials[0]
     keys = plain(config.trial(best.values))
-    text = yaml.safe_dump({key: keys[key] for key in keys if key != "out"}, sort_keys=False)
+    text = yaml.safe_dump(
+        {key: keys[key] for key in keys if key not in _OF_A_TRIAL}, sort_keys=False
+    )
     write_whole(out.path / "best.yaml", f"# The best of a sweep: {best.name}.\n{text}".encode())
     result = {
         "best": {"name": best.name, "values": best.values, "win_rate": best.win_rate},
@@ -75,7 +79,7 @@ def _finals_sheet(config: SweepConfig, finalists: list[Finalist]) -> Sheet:
         ]
         for each in finalists
     ]
-    title = f"Finalists on {config.seeds} new seeds, {config.games:,} fresh games each"
+    title = f"Finalists on {config.seeds} new seeds, {config.final_games:,} fresh games each"
     headers = ["Finalist", "Wins %", "95% interval", "By seed", "Lead on baseline"]
     return Sheet("finalists", title, "", headers, rows)
 
@@ -91,7 +95,6 @@ def _plot_curves(trials: list[TrialResult]) -> Figure:
             minutes, [100 * each for each in wins], ".-", color=colour, lw=1
         )
     axes.set(xlabel="CPU-minutes", ylabel="Wins in evaluations (%)", xlim=(0, None), ylim=(0, 102))
-    axes.spines[["top", "right"]].set_visible(False)
     axes.legend(lines.values(), lines.keys(), frameon=False)
     return figure
 
@@ -121,7 +124,6 @@ def _plot_values(config: SweepConfig, trials: list[TrialResult]) -> Figure:
             ticks = np.geomspace(dimension.values[0], dimension.values[1], 3)
             axes.set_xticks(ticks, [f"{tick:.2g}" for tick in ticks])
             axes.minorticks_off()
-        axes.spines[["top", "right"]].set_visible(False)
     figure.supylabel("Wins at the last evaluation (%)", size="medium")
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return figure

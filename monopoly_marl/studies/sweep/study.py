@@ -10,6 +10,7 @@ import yaml
 
 from monopoly_marl.arena.intervals import difference_over_seeds, over_seeds
 from monopoly_marl.cluster.pool import open_pool, run_all
+from monopoly_marl.config.changes import describe_changes
 from monopoly_marl.config.sweep import SweepConfig
 from monopoly_marl.config.train import TrainConfig
 from monopoly_marl.config.validation import plain
@@ -21,7 +22,17 @@ from monopoly_marl.training.side_by_side import in_one_process, rehearse_all, tr
 
 Say = Callable[[str], None]
 BASELINE = "baseline"
-_FREE = ("resources", "wandb", "parallel", "finalists", "seeds", "out", "options")
+_FREE = (
+    "resources",
+    "wandb",
+    "parallel",
+    "finalists",
+    "seeds",
+    "out",
+    "options",
+    "train.resources",
+    "train.wandb",
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,7 @@ def _run_finals(
     seeds, runs = range(config.train.seed + 1, config.train.seed + 1 + config.seeds), []
     for name, values in entrants.items():
         train = config.trial(values)
-        train = replace(train, evaluation=replace(train.evaluation, final_games=config.games))
+        train = replace(train, evaluation=replace(train.evaluation, final_games=config.final_games))
         for seed in seeds:
             seeded, kept_at = replace(train, seed=seed), f"finals/{name}/seed_{seed}"
             runs.append(
@@ -71,9 +82,9 @@ def _run_finals(
     finalists = []
     for number, (name, values) in enumerate(entrants.items()):
         own, baseline = wins[number * len(seeds) :][: len(seeds)], wins[: len(seeds)]
-        lead = difference_over_seeds(own, baseline, config.games, False) if number else None
+        lead = difference_over_seeds(own, baseline, config.final_games, False) if number else None
         finalists.append(
-            Finalist(name, values, fmean(own), over_seeds(own, config.games), own, lead)
+            Finalist(name, values, fmean(own), over_seeds(own, config.final_games), own, lead)
         )
     return sorted(finalists, key=lambda finalist: -finalist.win_rate)
 
@@ -93,10 +104,8 @@ def _check_unchanged(config: SweepConfig, out: Folder) -> bool:
     path, now = out.path / "sweep.yaml", plain(config)
     was_there = path.exists()
     earlier = read_yaml(path) if was_there else now
-    if changed := [key for key in now if key not in _FREE and earlier.get(key) != now[key]]:
-        raise InputError(
-            f"{out} holds a sweep with another `{changed[0]}`; set out= to a new folder"
-        )
+    if changes := describe_changes(earlier, now, _FREE):
+        raise InputError(f"{out} holds another sweep ({changes}); set out= to a new folder")
     write_whole(path, yaml.safe_dump(now, sort_keys=False).encode())
     out.push()
     return was_there

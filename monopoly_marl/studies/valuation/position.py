@@ -139,5 +139,4 @@ def plot_chances(found: dict[str, Any], path: Path) -> None:
     names, wins = [f"Seat {p['seat']}" for p in players], [100 * p["win_rate"] for p in players]
     axes.barh(names, wins, xerr=reach, capsize=3)
     axes.set_xlabel("Chance of winning (%), with 95% intervals")
-    axes.spines[["top", "right"]].set_visible(False)
     save_figure(figure, path)

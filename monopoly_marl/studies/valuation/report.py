@@ -100,5 +100,4 @@ def plot_valuation(found: Found, path: Path) -> None:
     check.set(xlabel="Share of the table's value", ylabel="Share of games")
     for axes in (values, check):
         axes.legend(frameon=False)
-        axes.spines[["top", "right"]].set_visible(False)
     save_figure(figure, path)
