@@ -26,6 +26,7 @@ from monopoly_marl.engine.layout import Array
 from monopoly_marl.engine.rules import Ruleset
 from monopoly_marl.env.actions import ACTIONS, OFFER_IDS, PRICES, SEATS, TOP_UPS, Kind
 from monopoly_marl.env.batched import BatchedEnv
+from monopoly_marl.env.masks import allows
 from monopoly_marl.env.players import BOT_NAMES
 from monopoly_marl.models.agent import Agent
 
@@ -48,7 +49,7 @@ class Greedy(Agent):
             deal = tuple(ACTIONS[field][actions[at]] for field in ("opponent", "own", "theirs"))
             for terms in all_terms:
                 ids = OFFER_IDS[kind, *deal, terms].astype(np.int64)
-                is_legal = env.legal[rows[at], ids >> 6] >> (ids & 63) & 1 == 1
+                is_legal = allows(env.legal, rows[at], ids)
                 actions[at[is_legal]] = ids[is_legal]
         return actions
 
@@ -77,9 +78,9 @@ def play(entrants: list[Entrant], games: int, seed: int) -> tuple[Array, Array]:
     return env.games["rank"][np.arange(games), seats] == 1, env.games["capped"]
 
 
-def percent(marks: Array) -> str:
+def percent(marks: Array, games_a_deal: int = SEATS) -> str:
     """The games of one deal share their dice, and the interval allows for that."""
-    deal = np.arange(len(marks)) // SEATS
+    deal = np.arange(len(marks)) // games_a_deal
     low, high = clustered_interval(np.bincount(deal, marks), np.bincount(deal))
     return f"{100 * marks.mean():.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
@@ -96,8 +97,8 @@ def main() -> None:
         kind, _, names = match.partition(":")
         games = given.games // 5 if "lookahead" in names else given.games
         if match == "alone":
-            _, capped = play([policy], games // SEATS, given.seed)
-            print(f"{match:20}{len(capped):7,} deals, finished {percent(~capped)}", flush=True)
+            _, capped = play([policy], games, given.seed)
+            print(f"{match:20}{len(capped):7,} deals, finished {percent(~capped, 1)}", flush=True)
             continue
         if kind not in ("vs", "by"):
             parser.error(f"{match} is none of vs:A,B,C, by:PLAYER and alone")

@@ -1,16 +1,19 @@
 """A real `train` in a process of its own, with its speed and memory as it went."""
 
 import contextlib
-import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+
+from monopoly_marl.training.tracking import read_metrics
 
 BRIEF_EVALUATION = [
     "evaluation.times=1",
@@ -19,6 +22,7 @@ BRIEF_EVALUATION = [
     "evaluation.ladder_games=0",
 ]
 _SECONDS_BETWEEN_LOOKS = 2
+_OF_TRAINING = "speed/samples_per_second"
 
 
 @dataclass
@@ -28,36 +32,38 @@ class WatchedRun:
 
     def speed(self, start: float = 0.1, stop: float = 1, clock: str = "cpu_seconds") -> float:
         """Samples per second of a clock, between two fractions of the run."""
-        first, last = (self.rows[self._row_at(fraction)] for fraction in (start, stop))
+        first, last = self.row_at(start), self.row_at(stop)
         return (last["samples"] - first["samples"]) / (last[clock] - first[clock])
 
     def memory(self, start: float = 0, stop: float = 1) -> float:
         """The most MB in use between two fractions of the run."""
-        first, last = self._row_at(start), self._row_at(stop)
+        first, last = self._place_of(start), self._place_of(stop)
         return max(used for rows, used in self.megabytes if first <= rows <= last)
 
-    def _row_at(self, fraction: float) -> int:
+    def row_at(self, fraction: float) -> dict[str, float]:
+        return self.rows[self._place_of(fraction)]
+
+    def _place_of(self, fraction: float) -> int:
         return round(fraction * (len(self.rows) - 1))
 
 
-def watch_run(*keys: str, cores: int | None = None) -> WatchedRun:
+def watch_run(*keys: str, cores: int | None = None, brief: bool = True) -> WatchedRun:
     """Memory is that of all its processes, with shared pages counted once. Linux only."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryDirectory() as folder:
         metrics, megabytes = Path(folder, "metrics.jsonl"), []
         train = [sys.executable, "-m", "monopoly_marl", "train", "log_seconds=1"]
-        command = [*train, *BRIEF_EVALUATION, *keys, f"out={folder}"]
+        command = [*train, *(BRIEF_EVALUATION if brief else ()), *keys, f"out={folder}"]
         with psutil.Popen(
             command, stdout=subprocess.DEVNULL, preexec_fn=lambda: os.sched_setaffinity(0, allowed)
         ) as run:
             while run.poll() is None:
-                logged = metrics.read_text().count("\n") if metrics.exists() else 0
+                logged = metrics.read_text().count(_OF_TRAINING) if metrics.exists() else 0
                 megabytes.append((logged, _megabytes(run)))
                 time.sleep(_SECONDS_BETWEEN_LOOKS)
         if run.returncode:
             raise SystemExit(run.returncode)
-        rows = map(json.loads, metrics.read_text().splitlines())
-        return WatchedRun([row for row in rows if "speed/samples_per_second" in row], megabytes)
+        return WatchedRun([row for row in read_metrics(metrics) if _OF_TRAINING in row], megabytes)
 
 
 def _megabytes(run: psutil.Process) -> float:
@@ -66,3 +72,9 @@ def _megabytes(run: psutil.Process) -> float:
         with contextlib.suppress(psutil.Error):
             used += process.memory_full_info().pss
     return used / 1e6
+
+
+def in_turns(timers: Mapping[str, Callable[[], float]], turns: int) -> dict[str, float]:
+    """The median of each. They take turns, so that a change in the machine's load falls on all."""
+    figures = [[timer() for timer in timers.values()] for _ in range(turns)]
+    return dict(zip(timers, map(statistics.median, zip(*figures, strict=True)), strict=True))

@@ -1,0 +1,89 @@
+"""PPO in a plain torch loop, on the same sampler and network: what RLlib and Ray are held against.
+
+python benchmarks/bare_loop.py [--seconds 30] [--compile] [key=value ...]
+"""
+
+import argparse
+import time
+from dataclasses import dataclass
+
+import torch
+
+from monopoly_marl.config.algorithms import PPOConfig
+from monopoly_marl.config.sources import Sources
+from monopoly_marl.config.train import TrainConfig
+from monopoly_marl.models.policy import Policy
+from monopoly_marl.training.job import Job
+from monopoly_marl.training.precision import training_policy
+from monopoly_marl.training.replay import Columns
+from monopoly_marl.training.sampler import Sampler
+
+WARM_UP = 0.1  # of the time, as in a watched run
+
+
+@dataclass
+class Costs:
+    """In CPU seconds."""
+
+    samples: int = 0
+    sampling: float = 0
+    learning: float = 0
+
+    @property
+    def speed(self) -> float:
+        return self.samples / (self.sampling + self.learning)
+
+
+def update(policy: Policy, adam: torch.optim.Adam, columns: Columns, ppo: PPOConfig) -> None:
+    batch = {name: torch.from_numpy(column) for name, column in columns.items()}
+    batch["advantage"] = (batch["advantage"] - batch["advantage"].mean()) / batch["advantage"].std()
+    for start in list(range(0, ppo.batch, ppo.minibatch)) * ppo.epochs:
+        part = {name: column[start : start + ppo.minibatch] for name, column in batch.items()}
+        scores, values = policy.score(part["observation"], part["rare"])
+        logp, entropy = policy.head.evaluate(scores, part["options"], part["action"])
+        ratio, advantage = (logp - part["logp"]).exp(), part["advantage"]
+        gain = torch.minimum(ratio * advantage, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantage)
+        error = (values - part["value_target"]).square()
+        adam.zero_grad()
+        (ppo.value_weight * error - gain - ppo.entropy * entropy).mean().backward()
+        torch.nn.utils.clip_grad_norm_(policy.parameters(), ppo.max_grad_norm, foreach=True)
+        adam.step()
+
+
+def run_bare_loop(keys: list[str], seconds: float, compiled: bool = False) -> Costs:
+    torch.set_num_threads(1)
+    config = Sources.given(keys).load(TrainConfig, "train")
+    job, policy, costs = Job(config, 0, 1, 0), training_policy(config).eval(), Costs()
+    ppo = job.algorithm(PPOConfig)
+    if compiled:
+        policy.network.compile()
+        policy.head.evaluate = torch.compile(policy.head.evaluate)
+    adam = torch.optim.Adam(policy.parameters(), ppo.lr, eps=1e-5, fused=True)
+    sampler = Sampler(config, policy, job.envs_per_runner, ppo.batch, (0, 1))
+    for _ in range(2):  # loads the kernels, and compiles
+        update(policy, adam, sampler.sample()[0], ppo)
+    begun = time.process_time()
+    while (started := time.process_time()) < begun + seconds:
+        columns, _ = sampler.sample()
+        sampled = time.process_time()
+        update(policy, adam, columns, ppo)
+        if started > begun + WARM_UP * seconds:
+            costs.samples += ppo.batch
+            costs.sampling += sampled - started
+            costs.learning += time.process_time() - sampled
+    return costs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--compile", action="store_true", help="the network and the head")
+    parser.add_argument("keys", nargs="*", metavar="key=value")
+    given = parser.parse_args()
+    costs = run_bare_loop(given.keys, given.seconds, given.compile)
+    sampling, learning = (1e6 * spent / costs.samples for spent in (costs.sampling, costs.learning))
+    print(f"{costs.speed:,.0f} samples/CPU-s: {sampling:.1f} us to sample, {learning:.1f} to learn")
+
+
+if __name__ == "__main__":
+    main()
