@@ -28,6 +28,8 @@ from monopoly_marl.training.sampler import Sampler
 SHARE, MINIBATCH, GAMES = 2048, 1024, 128
 SIZES = (16, 32, 64, 128, 256, 1000)
 REPEATS = 200
+ONE_PROCESS = "one core, in one process"
+NEAR_ENOUGH = 0.97  # of the best speed for a size: the fewest cores that give it are shown
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,17 @@ def measure(seconds: float, one_process: float) -> Measured:
     )
 
 
+def print_projection(costs: Measured, link: float) -> None:
+    print("\nA projection:\n cores  runners  learners   samples/s  limited by")
+    for cores in SIZES:
+        splits = [(r, used - 1 - r) for used in range(3, cores + 1) for r in range(1, used - 1)]
+        speeds = [costs.project(*split, link)[0] for split in splits]
+        enough = NEAR_ENOUGH * max(speeds)
+        runners, learners = splits[next(at for at, speed in enumerate(speeds) if speed >= enough)]
+        speed, limit = costs.project(runners, learners, link)
+        print(f"{cores:6}{runners:9}{learners:10}{round(speed, -3):12,.0f}  {limit}")
+
+
 def wall_speed(cores: int, *keys: str) -> float:
     return watch_run(*keys, cores=cores).speed(clock="seconds")
 
@@ -110,9 +123,9 @@ def main() -> None:
 
     budget = f"minutes={given.seconds / 60}"
     timers = {
-        "one core, one process (baseline)": partial(wall_speed, 1, budget, "resources=debug"),
-        "one core, with Ray": partial(wall_speed, 1, budget),
-        "two cores, with Ray": partial(wall_speed, 2, budget),
+        "one core (baseline)": partial(wall_speed, 1, budget),
+        "two cores": partial(wall_speed, 2, budget),
+        ONE_PROCESS: partial(wall_speed, 1, budget, "resources=debug"),
     }
     speeds = in_turns(timers, given.turns)
     baseline = next(iter(speeds.values()))
@@ -120,19 +133,14 @@ def main() -> None:
     for name, speed in speeds.items():
         print(f"{name:36}{speed:12,.0f}{speed / baseline:12.2f}")
 
-    costs = measure(given.seconds, baseline)
+    costs = measure(given.seconds, speeds[ONE_PROCESS])
     print(
         f"\nA sample: {1e6 * costs.sampling:.1f} us to take, {1e6 * costs.learning:.1f} to learn "
         f"from, {1e6 * costs.handling:.2f} in the driver; {costs.sample_bytes:,.0f} bytes.\n"
         f"The weights: {costs.weight_bytes / 1e6:.2f} MB, {1e3 * costs.broadcast:.2f} ms to put "
-        f"out, and {1e3 * costs.request:.2f} ms for each runner asked.\n\nA projection:\n"
-        f"{'cores':>6}{'runners':>9}{'learners':>10}{'samples/s':>12}  most of an update goes on"
+        f"out, and {1e3 * costs.request:.2f} ms for each runner asked."
     )
-    for cores in SIZES:
-        link, splits = given.gigabits * 1e9 / 8, [(r, cores - 1 - r) for r in range(1, cores - 1)]
-        best = max(splits, key=lambda split: costs.project(*split, link)[0])
-        speed, limit = costs.project(*best, link)
-        print(f"{cores:6}{best[0]:9}{best[1]:10}{round(speed, -3):12,.0f}  {limit}")
+    print_projection(costs, given.gigabits * 1e9 / 8)
 
 
 if __name__ == "__main__":

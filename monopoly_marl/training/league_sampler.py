@@ -16,6 +16,8 @@ from monopoly_marl.training.sampler import Sampler
 from monopoly_marl.training.tally import tally_game
 
 Weights = Mapping[str, Array]
+_WORTH_A_CALL = 64  # rows
+_LONGEST_WAIT = 32  # steps
 
 
 def load_arrays(policy: Policy, weights: Weights) -> None:
@@ -36,7 +38,7 @@ class LeagueSampler(Sampler):
         super().__init__(config, policies[0], games, batch, stream)
         for name, policy in zip(config.opponents.learners[1:], policies[1:], strict=True):
             self.learners[self._add_place(name)] = policy
-        self._first_snapshot = len(self.names)
+        self._first_snapshot, self._steps = len(self.names), 0
         self._spare: dict[int, Policy] = {}  # places that snapshots have left, with their networks
 
     def follow(self, bill: Bill, fetch: Callable[[str], Weights]) -> None:
@@ -59,6 +61,17 @@ class LeagueSampler(Sampler):
 
     def _begin(self) -> None:
         """The first games wait for the first bill."""
+
+    def _due(self) -> Array:
+        """A network costs about as much for one row as for thirty, so small batches wait to grow.
+
+        That changes no game, nor which are dealt. The longest wait is bounded, so that all end.
+        """
+        self._steps += 1
+        deciders = self.env.deciders(self._rows)
+        waiting = np.bincount(deciders)
+        has_turn = (np.arange(len(waiting)) + self._steps) % _LONGEST_WAIT == 0
+        return self._rows[(has_turn | (waiting >= min(_WORTH_A_CALL, waiting.max())))[deciders]]
 
     def _add_place(self, name: str) -> int:
         self.names.append(name)

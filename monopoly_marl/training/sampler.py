@@ -66,20 +66,21 @@ class Sampler:
     def _begin(self) -> None:
         self._deal(self._rows)
 
+    def _due(self) -> Array:
+        """The games to step."""
+        return self._rows
+
     def _step(self, epsilon: float) -> None:
-        env = self.env
-        actions, deciders = (
-            choose_actions(env, self.opponents, self._rows),
-            env.deciders(self._rows),
-        )
+        env, due = self.env, self._due()
+        actions, deciders = choose_actions(env, self.opponents, due), env.deciders(due)
         for number, (place, learner) in enumerate(self.learners.items()):
-            if len(rows := np.flatnonzero(deciders == place)):
+            if len(rows := due[deciders == place]):
                 decisions = learner.decide(env, rows, epsilon)
-                actions[rows] = decisions["action"]
+                actions[deciders == place] = decisions["action"]
                 decisions["learner"] = np.full(len(rows), number, np.int8)
                 self.rollouts.add(rows, env.games["actor"][rows], decisions)
                 self._idle_games = 0
-        transitions = env.step(self._rows, actions)
+        transitions = env.step(due, actions)
         assert transitions is not None
         self.rollouts.reward(transitions)
 
