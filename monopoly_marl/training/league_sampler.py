@@ -16,7 +16,7 @@ from monopoly_marl.training.sampler import Sampler
 from monopoly_marl.training.tally import tally_game
 
 Weights = Mapping[str, Array]
-_WORTH_A_CALL = 64  # rows
+_WORTH_A_CALL = 64  # rows, or an eighth of the games if that is fewer
 _LONGEST_WAIT = 32  # steps
 
 
@@ -71,7 +71,8 @@ class LeagueSampler(Sampler):
         deciders = self.env.deciders(self._rows)
         waiting = np.bincount(deciders)
         has_turn = (np.arange(len(waiting)) + self._steps) % _LONGEST_WAIT == 0
-        return self._rows[(has_turn | (waiting >= min(_WORTH_A_CALL, waiting.max())))[deciders]]
+        enough = min(_WORTH_A_CALL, len(self._rows) // 8, waiting.max())
+        return self._rows[(has_turn | (waiting >= enough))[deciders]]
 
     def _add_place(self, name: str) -> int:
         self.names.append(name)

@@ -78,10 +78,10 @@ def test_a_lost_snapshot_stops_a_resume_with_its_name(cli):
     assert name in errors
 
 
-def sampler_of(train_config, make_policy, opponents):
+def sampler_of(train_config, make_policy, opponents, games=8):
     config = train_config(*TINY, f"opponents={opponents}")
     policies = [make_policy(seed=seed) for seed, _ in enumerate(config.opponents.learners)]
-    return LeagueSampler(config, policies, games=8, batch=256, stream=()), policies
+    return LeagueSampler(config, policies, games, batch=256, stream=()), policies
 
 
 def test_in_self_play_every_seat_yields_samples(train_config, make_policy):
@@ -115,3 +115,17 @@ def test_each_sample_is_its_own_learners_and_a_runner_holds_few_snapshots(
         np.testing.assert_allclose(
             values, (batch["value_target"] - batch["advantage"])[rows], atol=1e-4
         )
+
+
+def test_the_games_of_a_rare_learner_wait_for_company_but_not_for_ever(train_config, make_policy):
+    sampler, _ = sampler_of(train_config, make_policy, "league", games=16)
+    alone = {name: {name: 1.0} for name in ("main", "main_exploiter_1")}
+    sampler.follow(Bill(dict.fromkeys(alone, 0.5), alone, 0), fetch=None)
+    seating = sampler.env.seating
+    seating[:], seating[0] = sampler.names.index("main"), sampler.names.index("main_exploiter_1")
+    step, stepped = sampler.env.step, []
+    sampler.env.step = lambda rows, actions: stepped.append(set(rows)) or step(rows, actions)
+    while len(stepped) < 100:
+        sampler.sample()
+    assert all(rows >= set(range(1, 16)) for rows in stepped)
+    assert set(np.diff([at for at, rows in enumerate(stepped) if 0 in rows])) == {32}
