@@ -16,8 +16,8 @@ from monopoly_marl.training.sampler import Sampler
 from monopoly_marl.training.tally import tally_game
 
 Weights = Mapping[str, Array]
-_WORTH_A_CALL = 64  # rows, or an eighth of the games if that is fewer
-_LONGEST_WAIT = 32  # steps
+_WORTH_A_CALL = 1 / 3  # of the games
+_LONGEST_WAIT = 1 / 16  # steps for each game, so that with few games none waits
 
 
 def load_arrays(policy: Policy, weights: Weights) -> None:
@@ -63,15 +63,16 @@ class LeagueSampler(Sampler):
         """The first games wait for the first bill."""
 
     def _due(self) -> Array:
-        """A network costs about as much for one row as for thirty, so small batches wait to grow.
+        """Most of the cost of a small batch is the call, so small batches wait to grow.
 
         That changes no game, nor which are dealt. The longest wait is bounded, so that all end.
         """
         self._steps += 1
         deciders = self.env.deciders(self._rows)
         waiting = np.bincount(deciders)
-        has_turn = (np.arange(len(waiting)) + self._steps) % _LONGEST_WAIT == 0
-        enough = min(_WORTH_A_CALL, len(self._rows) // 8, waiting.max())
+        longest = max(1, int(_LONGEST_WAIT * len(deciders)))
+        has_turn = (np.arange(len(waiting)) + self._steps) % longest == 0
+        enough = min(_WORTH_A_CALL * len(deciders), waiting.max())
         return self._rows[(has_turn | (waiting >= enough))[deciders]]
 
     def _add_place(self, name: str) -> int:

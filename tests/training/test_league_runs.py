@@ -118,14 +118,14 @@ def test_each_sample_is_its_own_learners_and_a_runner_holds_few_snapshots(
 
 
 def test_the_games_of_a_rare_learner_wait_for_company_but_not_for_ever(train_config, make_policy):
-    sampler, _ = sampler_of(train_config, make_policy, "league", games=16)
+    sampler, _ = sampler_of(train_config, make_policy, "league", games=64)
     alone = {name: {name: 1.0} for name in ("main", "main_exploiter_1")}
     sampler.follow(Bill(dict.fromkeys(alone, 0.5), alone, 0), fetch=None)
     seating = sampler.env.seating
     seating[:], seating[0] = sampler.names.index("main"), sampler.names.index("main_exploiter_1")
     step, stepped = sampler.env.step, []
     sampler.env.step = lambda rows, actions: stepped.append(set(rows)) or step(rows, actions)
-    while len(stepped) < 100:
+    while len(stepped) < 20:
         sampler.sample()
-    assert all(rows >= set(range(1, 16)) for rows in stepped)
-    assert set(np.diff([at for at, rows in enumerate(stepped) if 0 in rows])) == {32}
+    assert all(rows >= set(range(1, 64)) for rows in stepped)
+    assert set(np.diff([at for at, rows in enumerate(stepped) if 0 in rows])) == {4}
