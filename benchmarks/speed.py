@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [NAME ...]
 
-It takes about twenty minutes, on a quiet Linux machine. Each script can also be run by itself.
+It takes about half an hour, on a quiet Linux machine. Each script can also be run by itself.
 """
 
 import argparse

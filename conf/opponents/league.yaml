@@ -25,5 +25,6 @@ league:
   pool: 50             # snapshots kept. Past that, the one that the main agent beats best is dropped
 
   # Few snapshots are dealt at any one time, so that each one's network has a batch to work on.
-  cast: 3              # for each learner that meets them
-  recast_every: 16     # updates, after which the oldest of a cast is replaced
+  cast: 2              # for each learner that meets them
+  recast_every: 128    # updates, after which the oldest of a cast is replaced. A game among learners
+                       # lasts about as long, so with fewer, runners hold many casts and slow down

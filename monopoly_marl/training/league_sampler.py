@@ -16,7 +16,7 @@ from monopoly_marl.training.sampler import Sampler
 from monopoly_marl.training.tally import tally_game
 
 Weights = Mapping[str, Array]
-_WORTH_A_CALL = 1 / 3  # of the games
+_WORTH_A_CALL = 1 / 8  # of the games
 _LONGEST_WAIT = 1 / 16  # steps for each game, so that with few games none waits
 
 
