@@ -27,6 +27,8 @@ QUIET = {
 NO_TPU = {"TPU": 0}  # left to count them itself, Ray asks Google's metadata
 # A batch is 15 to 30 MB, and few are alive at once. Ray's default is 30% of all memory.
 STORE_BYTES = 512 * 1024**2
+# Only a dashboard would read them, and the log of tasks grows by over 1 MB a minute.
+_NO_RECORDS = {"enable_metrics_collection": False, "task_events_report_interval_ms": 0}
 
 
 def confine_ray() -> None:
@@ -98,7 +100,7 @@ def local_ray(cpus: int, gpus: int = 0, look_up_names: bool = True) -> Iterator[
                     include_dashboard=False,
                     logging_level=logging.ERROR,
                     _temp_dir=folder,
-                    _system_config={"enable_metrics_collection": False},
+                    _system_config=_NO_RECORDS,
                 )
             yield
         finally:
