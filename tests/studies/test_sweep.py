@@ -55,7 +55,8 @@ def test_a_grid_outlives_a_failed_trial_and_a_stop_and_ends_with_a_config_that_t
     assert cli("train", "--config", "sweep/best.yaml", "out=best", "games=1")[0] == 0
     assert result("best")["games"] >= 1
     assert "samples" not in yaml.safe_load(Path("sweep/best.yaml").read_text())
-    assert "another sweep (sweep.name was" in cli(*SWEEP[3:], "sweep=grid")[2]
+    refusal = cli(*SWEEP[3:], "sweep=grid")[2]
+    assert "another sweep (sweep.space.algorithm.minibatch was [100, 64]" in refusal
 
 
 @pytest.mark.slow
