@@ -1,6 +1,6 @@
 # make install   build .venv from the pinned versions (PYTHON=python3.12 picks the interpreter)
 # make train     five minutes of PPO; pass keys as ARGS="rules=bonjour2022 minutes=1"
-# make test      the tests; pass pytest's options as ARGS
+# make test      the tests, in two processes; pass pytest's options as ARGS (-n 0 for one, as -s and --pdb need)
 # make test-cluster   those on Slurm and on several hosts; as root on Debian, it installs what they need
 # make test-wheel     build a wheel, install it elsewhere, and use it
 # make test-slow      long runs that CI has no time for; as root, and before a release
@@ -25,7 +25,7 @@ train: $(INSTALLED)
 	$(BIN)/monopoly-marl train $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 test-cluster: $(INSTALLED)
 	tests/cluster/install-services.sh
