@@ -28,13 +28,11 @@ sys.path.append(str(ROOT / "tests"))
 from lab import COMMAND, hosts, wait_until
 
 HEAD = "10.99.0.1:6379"
-STAND_INS, EXCHANGES = (
-    64,
-    6,
-)  # of gradients, in an update: the critic's, the actor's and the answers'
+STAND_INS = 64
+EXCHANGES = 6  # of gradients, in an update: the critic's, the actor's and the answers'
 CORES_IN_A_NODE = 64
 SIZES = (8, 16, 32, 64, 128, 256, 500)
-SHARES = [2**power for power in range(8, 18)]
+SHARES = [round(2 ** (eighths / 8)) for eighths in range(8 * 8, 17 * 8)]
 EFFICIENCY = 0.7  # each row has the smallest batch that reaches this
 
 
@@ -118,7 +116,7 @@ def print_projection(costs: Costs, link: float) -> None:
             if (efficiency := speed * costs.alone / cores) >= EFFICIENCY:
                 break
         runners = cores - 1 - learners
-        cells = f"{runners * share:11,}{round(speed, -4):11,.0f}{efficiency:12.0%}"
+        cells = f"{round(runners * share, -3):11,}{round(speed, -4):11,.0f}{efficiency:12.0%}"
         print(f"{cores:6}{runners:9}{learners:10}{cells}")
 
 

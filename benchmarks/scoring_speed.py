@@ -23,7 +23,7 @@ from monopoly_marl.afterstates.critic import Critic
 from monopoly_marl.afterstates.features import DENSE, FEATURES
 from monopoly_marl.afterstates.geometry import geometry_of
 from monopoly_marl.afterstates.inputs import LISTED, dense_features
-from monopoly_marl.afterstates.intrinsics import LANES, fma, load, sum_of
+from monopoly_marl.afterstates.intrinsics import STRIP, fma, load_strip, store
 from monopoly_marl.afterstates.network import CompiledNetwork
 from monopoly_marl.afterstates.positions import SEATS, Head, Position
 from monopoly_marl.engine.jit import large_kernel
@@ -70,14 +70,15 @@ def least_seconds(works: Mapping[str, Callable[[], object]]) -> dict[str, float]
 
 
 @large_kernel
-def multiply_and_add(rows: Array, times: int) -> float:
-    """Make six vectors' multiply-adds, none waiting for another, `times` times."""
-    a, b, c, d = load(rows[0]), load(rows[1]), load(rows[2]), load(rows[3])
-    e, f, row = load(rows[4]), load(rows[5]), load(rows[6])
+def multiply_and_add(rows: Array, times: int) -> None:
+    """Make six strips' multiply-adds, in registers and none waiting for another, `times` times."""
+    a, b, c = load_strip(rows[0]), load_strip(rows[1]), load_strip(rows[2])
+    d, e, f = load_strip(rows[3]), load_strip(rows[4]), load_strip(rows[5])
+    row = load_strip(rows[6])
     for _ in range(times):
         a, b, c = fma(0.5, a, row), fma(0.5, b, row), fma(0.5, c, row)
         d, e, f = fma(0.5, d, row), fma(0.5, e, row), fma(0.5, f, row)
-    return sum_of(a + b + c + d + e + f)
+    store(rows[0], a + b + c + d + e + f)
 
 
 def in_batches(work: Callable[[Any], object], rows: Any, size: int) -> None:
@@ -114,7 +115,7 @@ def print_speeds(positions: Array, features: torch.Tensor) -> None:
         "the kernel's features alone": partial(
             Critic(CompiledNetwork.array(1)).chances, positions, RULES
         ),
-        "peak": partial(multiply_and_add, np.arange(7 * LANES, dtype="f4").reshape(7, -1), 10**6),
+        "peak": partial(multiply_and_add, np.arange(7 * STRIP, dtype="f4").reshape(7, -1), 10**6),
     }
     in_torch = {
         "torch, on the kernel's features": (
@@ -127,7 +128,7 @@ def print_speeds(positions: Array, features: torch.Tensor) -> None:
     for name, (work, rows) in in_torch.items():
         works |= {f"{name}@{size}": partial(in_batches, work, rows, size) for size in BATCHES}
     seconds = least_seconds(works)
-    peak = 6 * LANES * 10**6 / seconds.pop("peak")
+    peak = 6 * STRIP * 10**6 / seconds.pop("peak")
     for name in in_torch:
         least, size = min((seconds.pop(f"{name}@{size}"), size) for size in BATCHES)
         seconds[f"{name}, in batches of {size}"] = least

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [NAME ...]
 
-It takes about 90 minutes, as root on a quiet Linux machine. Each script can also be run by itself.
+It takes about two hours, as root on a quiet Linux machine. Each script can also be run by itself.
 """
 
 import argparse

@@ -13,13 +13,13 @@ from monopoly_marl.afterstates.geometry import Geometry
 from monopoly_marl.afterstates.inputs import LISTED, Inputs
 from monopoly_marl.afterstates.intrinsics import (
     LANES,
-    Lanes,
+    STRIP,
+    Strip,
     fma,
-    keep,
-    load,
-    positive,
-    spread,
+    load_strip,
     store,
+    where_positive,
+    zero_strip,
 )
 from monopoly_marl.afterstates.network import (
     BLOCKS,
@@ -73,58 +73,61 @@ def add_gradients(
             error += abs(chance - target[seat])
             work.scores[seat] = chance * total - target[seat]
         for block in range(network.top_blocks):
-            _back_through_top_layer(work, position.head, block)
+            for lane in range(0, LANES, STRIP):
+                _back_through_top_layer(work, position.head, block, lane)
         for block in range(network.seat_blocks):
-            _back_through_seat_layer(work, block)
+            for lane in range(0, LANES, STRIP):
+                _back_through_seat_layer(work, block, lane)
     return loss, error
 
 
 @kernel
-def _add(row: Array, times: float, lanes: Lanes) -> None:
-    store(row, fma(times, lanes, load(row)))
+def _add(row: Array, times: float, lanes: Strip) -> None:
+    store(row, fma(times, lanes, load_strip(row)))
 
 
 @kernel
-def _back_through_top_layer(work: Backward, head: int, block: int) -> None:
-    """Add the gradient of one block of the second layer and of its head, and fill `work.top`."""
-    hidden, gradient, start = work.hidden, work.gradient, block * LANES
-    weights, shared = load(work.network.heads[head, block]), spread(0)
+def _back_through_top_layer(work: Backward, head: int, block: int, lane: int) -> None:
+    """Add the gradient of one strip of the second layer and of its head, and fill `work.top`."""
+    hidden, gradient, start = work.hidden, work.gradient, block * LANES + lane
+    weights, shared = load_strip(work.network.heads[head, block, lane:]), zero_strip()
     for seat in range(SEATS):
-        units = load(hidden.top[seat, start:])
-        _add(gradient.heads[head, block], work.scores[seat], units)
-        at_sums = keep(positive(units), weights * spread(work.scores[seat]))
+        units = load_strip(hidden.top[seat, start:])
+        _add(gradient.heads[head, block, lane:], work.scores[seat], units)
+        at_sums = where_positive(units, fma(work.scores[seat], weights, zero_strip()))
         store(work.top[seat, start:], at_sums)
         shared = shared + at_sums
     store(work.all_top[start:], shared)
-    _add(gradient.bias[block], 1.0, shared)
-    a, b = load(work.top[0, start:]), load(work.top[1, start:])
-    c, d = load(work.top[2, start:]), load(work.top[3, start:])
+    _add(gradient.bias[block, lane:], 1.0, shared)
+    a, b = load_strip(work.top[0, start:]), load_strip(work.top[1, start:])
+    c, d = load_strip(work.top[2, start:]), load_strip(work.top[3, start:])
     for at in range(work.network.seat_blocks * LANES):
-        _add_for_seats(gradient.own_layer[block, at], hidden.seats[:, at], a, b, c, d)
-        _add(gradient.table_layer[block, at], hidden.table[at], shared)
+        _add_for_seats(gradient.own_layer[block, at, lane:], hidden.seats[:, at], a, b, c, d)
+        _add(gradient.table_layer[block, at, lane:], hidden.table[at], shared)
 
 
 @kernel
-def _add_for_seats(row: Array, times: Array, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> None:
+def _add_for_seats(row: Array, times: Array, a: Strip, b: Strip, c: Strip, d: Strip) -> None:
     """Add to a row the four seats' vectors, each times its seat's number in `times`."""
-    store(row, fma(times[3], d, fma(times[2], c, fma(times[1], b, fma(times[0], a, load(row))))))
+    total = fma(times[1], b, fma(times[0], a, load_strip(row)))
+    store(row, fma(times[3], d, fma(times[2], c, total)))
 
 
 @kernel
-def _back_through_seat_layer(work: Backward, block: int) -> None:
-    """Take `work.top` back to one block of the first layer, and add that block's gradient."""
-    top, seats, start = work.top, work.hidden.seats, block * LANES
-    a = b = c = d = shared = spread(0)
+def _back_through_seat_layer(work: Backward, block: int, lane: int) -> None:
+    """Take `work.top` back to one strip of the first layer, and add that strip's gradient."""
+    top, seats, start = work.top, work.hidden.seats, block * LANES + lane
+    a = b = c = d = shared = zero_strip()
     for at in range(work.network.top_blocks * LANES):
-        row = load(work.own_layer[block, at])
+        row = load_strip(work.own_layer[block, at, lane:])
         a, b = fma(top[0, at], row, a), fma(top[1, at], row, b)
         c, d = fma(top[2, at], row, c), fma(top[3, at], row, d)
-        shared = fma(work.all_top[at], load(work.table_layer[block, at]), shared)
-    a = keep(positive(load(seats[0, start:])), a + shared)
-    b = keep(positive(load(seats[1, start:])), b + shared)
-    c = keep(positive(load(seats[2, start:])), c + shared)
-    d = keep(positive(load(seats[3, start:])), d + shared)
-    rows, inputs = work.gradient.seat_layer[block], work.hidden.inputs
+        shared = fma(work.all_top[at], load_strip(work.table_layer[block, at, lane:]), shared)
+    a = where_positive(load_strip(seats[0, start:]), a + shared)
+    b = where_positive(load_strip(seats[1, start:]), b + shared)
+    c = where_positive(load_strip(seats[2, start:]), c + shared)
+    d = where_positive(load_strip(seats[3, start:]), d + shared)
+    rows, inputs = work.gradient.seat_layer[block, :, lane:], work.hidden.inputs
     for at in range(DENSE):
         _add_for_seats(rows[at], inputs.dense[at], a, b, c, d)
     for seat, lanes in enumerate((a, b, c, d)):
@@ -132,7 +135,7 @@ def _back_through_seat_layer(work: Backward, block: int) -> None:
 
 
 @kernel
-def _add_for_listed(rows: Array, inputs: Inputs, seat: int, lanes: Lanes) -> None:
+def _add_for_listed(rows: Array, inputs: Inputs, seat: int, lanes: Strip) -> None:
     """Add a vector to the row of each feature in a seat's lists, times that feature."""
     estate = inputs.estates.seats[seat]
     for at in range(LISTED):

@@ -27,6 +27,7 @@ from monopoly_marl.afterstates.intrinsics import (
     store_folded,
     store_row_sums,
     sum_of,
+    where_positive,
 )
 from monopoly_marl.afterstates.positions import SEATS, Position
 from monopoly_marl.engine.bits import count, each, has, only
@@ -168,7 +169,7 @@ def _write_risks(position: Position, board: Geometry, rent: Lanes, inputs: Input
         due_now = due_now + keep(0 - (seat == position.next_roller), due)
         _put_terms(inputs, AT.rent_due, seat, due)
         _put_terms(inputs, AT.shortfall, seat, short)
-        _put_terms(inputs, AT.ruin, seat, keep(positive(owed - spread(inputs.means[seat])), chance))
+        _put_terms(inputs, AT.ruin, seat, where_positive(owed - spread(inputs.means[seat]), chance))
         inputs.dense[AT.root_rivals_rents, seat] = sum_of(owed)
         inputs.dense[AT.root_exposure, seat] = sum_of(beyond)
     for seat in range(SEATS):

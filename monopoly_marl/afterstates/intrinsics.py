@@ -3,6 +3,9 @@
 A `Lanes` value is 32 floats held in registers, with +, - and * as in NumPy. LLVM lowers it to
 whichever vector instructions the processor has: AVX on x86-64, and NEON on Arm. Every function also
 works in plain Python.
+
+A loop with five running sums of that width would overflow the registers of any processor but those
+with AVX-512. So such loops take a `Strip` of the lanes at a time, which changes no result.
 """
 
 import functools
@@ -12,15 +15,20 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from monopoly_marl.engine.layout import Array
 
 LANES = 32
 FOLDED = LANES // 2
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_HAS_AVX512 = "+avx512f" in _FEATURES or config.CPU_NAME == "x86-64-v4"
+STRIP = LANES if _HAS_AVX512 else LANES // 2
 Lanes = Array
+Strip = Array
 _MIXER = 0x2545F4914F6CDD1D  # an odd number with well-spread bits
 
 
@@ -34,9 +42,18 @@ def load(row: Array) -> Lanes:
     return _from(row, LANES).copy()
 
 
+def load_strip(row: Array) -> Strip:
+    """Read the first `STRIP` lanes of what `load` would. Strips go wherever whole vectors do."""
+    return _from(row, STRIP).copy()
+
+
+def zero_strip() -> Strip:
+    return np.zeros(STRIP, np.float32)
+
+
 def store(row: Array, lanes: Lanes) -> None:
     """Write a vector where `load` would read it."""
-    _from(row, LANES)[:] = lanes
+    _from(row, len(lanes))[:] = lanes
 
 
 def store_folded(row: Array, lanes: Lanes) -> None:
@@ -65,6 +82,11 @@ def root(lanes: Lanes) -> Lanes:
 def keep(members: int, lanes: Lanes) -> Lanes:
     """Zero the lanes whose bits aren't set in `members`."""
     return np.where(int(members) >> np.arange(LANES) & 1, lanes, 0)
+
+
+def where_positive(signs: Lanes, lanes: Lanes) -> Lanes:
+    """Zero the lanes in which `signs` isn't above zero."""
+    return np.where(signs > 0, lanes, 0)
 
 
 def positive(lanes: Lanes) -> int:
@@ -105,18 +127,19 @@ def hash_record(record: Any) -> int:
 
 
 class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("lanes")
+    def __init__(self, width: int) -> None:
+        super().__init__(f"lanes{width}")
+        self.vector = ir.VectorType(ir.FloatType(), width)
 
 
-_LANES, _VECTOR, _INDEX = _LanesType(), ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
-_HALF = ir.VectorType(ir.FloatType(), FOLDED)
+_LANES, _STRIP, _INDEX = _LanesType(LANES), _LanesType(STRIP), ir.IntType(32)
+_VECTOR, _HALF = _LANES.vector, ir.VectorType(ir.FloatType(), FOLDED)
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _LanesType) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, kind.vector)
 
 
 def _compile_as(
@@ -128,8 +151,8 @@ def _compile_as(
     def typer(_: Any) -> Any:
         def signature(*given: Any) -> Any:
             pairs = list(zip(inputs, given, strict=True))
-            if any(kind is _LANES and found is not _LANES for kind, found in pairs):
-                return None  # it is some other type's +, - or *
+            if any(isinstance(kind, _LanesType) and found != kind for kind, found in pairs):
+                return None  # it is another width's, or some other type's +, - or *
             return result(*(found if isinstance(kind, type) else kind for kind, found in pairs))
 
         return functools.wraps(function)(signature)
@@ -150,7 +173,11 @@ def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 
 def _emit_store(builder: Any, row: Any, lanes: Any) -> None:
-    builder.store(lanes, row, align=4)
+    builder.store(lanes, builder.bitcast(row, lanes.type.as_pointer()), align=4)
+
+
+def _emit_load(vector: Any, builder: Any, row: Any) -> Any:
+    return builder.load(builder.bitcast(row, vector.as_pointer()), align=4)
 
 
 def _pick(builder: Any, first: Any, second: Any, places: range) -> Any:
@@ -160,7 +187,7 @@ def _pick(builder: Any, first: Any, second: Any, places: range) -> Any:
 
 def _emit_store_folded(builder: Any, row: Any, lanes: Any) -> None:
     halves = (_pick(builder, lanes, lanes, range(at, at + FOLDED)) for at in (0, FOLDED))
-    builder.store(builder.fadd(*halves), builder.bitcast(row, _HALF.as_pointer()), align=4)
+    _emit_store(builder, row, builder.fadd(*halves))
 
 
 def _emit_store_row_sums(builder: Any, out: Any, rows: Any) -> None:
@@ -172,7 +199,7 @@ def _emit_store_row_sums(builder: Any, out: Any, rows: Any) -> None:
             builder.fadd(*(_pick(builder, *pair, range(odd, LANES, 2)) for odd in (0, 1)))
             for pair in zip(left[::2], left[1::2], strict=True)
         ]
-    builder.store(left[0], builder.bitcast(out, _HALF.as_pointer()), align=4)
+    _emit_store(builder, out, left[0])
 
 
 def _emit_root(builder: Any, lanes: Any) -> Any:
@@ -190,13 +217,15 @@ def _emit_bits(builder: Any, flags: Any) -> Any:
     return builder.zext(builder.bitcast(flags, _INDEX), ir.IntType(64))
 
 
-def _emit_spread(builder: Any, number: Any) -> Any:
-    one = builder.insert_element(_VECTOR(ir.Undefined), number, _INDEX(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(_INDEX, LANES)(None))
+def _emit_spread(builder: Any, number: Any, width: int = LANES) -> Any:
+    one = builder.insert_element(ir.VectorType(number.type, width)(ir.Undefined), number, _INDEX(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(_INDEX, width)(None))
 
 
 def _emit_fma(builder: Any, number: Any, lanes: Any, total: Any) -> Any:
-    product = builder.fmul(_emit_spread(builder, number), lanes, flags=["contract"])
+    product = builder.fmul(
+        _emit_spread(builder, number, lanes.type.count), lanes, flags=["contract"]
+    )
     return builder.fadd(total, product, flags=["contract"])
 
 
@@ -205,8 +234,21 @@ def _emit_larger(builder: Any, first: Any, second: Any) -> Any:
 
 
 def _emit_keep(builder: Any, members: Any, lanes: Any) -> Any:
-    flags = builder.bitcast(builder.trunc(members, _INDEX), ir.VectorType(cgutils.bool_t, LANES))
+    """Emit LLVM code for `keep`. AVX-512 takes bits as a mask; elsewhere each lane tests one."""
+    members = builder.trunc(members, _INDEX)
+    if _HAS_AVX512:
+        flags = builder.bitcast(members, ir.VectorType(cgutils.bool_t, LANES))
+    else:
+        bits = ir.VectorType(_INDEX, LANES)([1 << lane for lane in range(LANES)])
+        flags = builder.icmp_unsigned(
+            "==", builder.and_(_emit_spread(builder, members), bits), bits
+        )
     return builder.select(flags, lanes, _VECTOR(None))
+
+
+def _emit_where_positive(builder: Any, signs: Any, lanes: Any) -> Any:
+    zero = lanes.type(None)
+    return builder.select(builder.fcmp_ordered(">", signs, zero), lanes, zero)
 
 
 def _emit_positive(builder: Any, lanes: Any) -> Any:
@@ -239,16 +281,20 @@ def _emit_hash_record(builder: Any, address_and_size: tuple[Any, int]) -> Any:
     return state
 
 
+for _kind in {_LANES, _STRIP}:
+    _compile_as(store, types.none, [types.Array, _kind], _emit_store)
+    _compile_as(operator.add, _kind, [_kind, _kind], ir.IRBuilder.fadd)
+    _compile_as(operator.sub, _kind, [_kind, _kind], ir.IRBuilder.fsub)
+    _compile_as(operator.mul, _kind, [_kind, _kind], ir.IRBuilder.fmul)
+    _compile_as(fma, _kind, [types.float32, _kind, _kind], _emit_fma)
+    _compile_as(relu, _kind, [_kind], lambda builder, x: _emit_larger(builder, x, x.type(None)))
+    _compile_as(where_positive, _kind, [_kind, _kind], _emit_where_positive)
 _compile_as(spread, _LANES, [types.float32], _emit_spread)
-_compile_as(load, _LANES, [types.Array], lambda builder, row: builder.load(row, align=4))
-_compile_as(store, types.none, [types.Array, _LANES], _emit_store)
+_compile_as(zero_strip, _STRIP, [], lambda _: _STRIP.vector(None))
+_compile_as(load, _LANES, [types.Array], functools.partial(_emit_load, _VECTOR))
+_compile_as(load_strip, _STRIP, [types.Array], functools.partial(_emit_load, _STRIP.vector))
 _compile_as(store_folded, types.none, [types.Array, _LANES], _emit_store_folded)
 _compile_as(store_row_sums, types.none, [types.Array, types.Array], _emit_store_row_sums)
-_compile_as(operator.add, _LANES, [_LANES, _LANES], ir.IRBuilder.fadd)
-_compile_as(operator.sub, _LANES, [_LANES, _LANES], ir.IRBuilder.fsub)
-_compile_as(operator.mul, _LANES, [_LANES, _LANES], ir.IRBuilder.fmul)
-_compile_as(fma, _LANES, [types.float32, _LANES, _LANES], _emit_fma)
-_compile_as(relu, _LANES, [_LANES], lambda builder, x: _emit_larger(builder, x, _VECTOR(None)))
 _compile_as(root, _LANES, [_LANES], _emit_root)
 _compile_as(keep, _LANES, [types.int64, _LANES], _emit_keep)
 _compile_as(positive, types.int64, [_LANES], _emit_positive)

@@ -14,13 +14,16 @@ from monopoly_marl.afterstates.geometry import Geometry
 from monopoly_marl.afterstates.inputs import LISTED, Inputs, write_inputs
 from monopoly_marl.afterstates.intrinsics import (
     LANES,
+    STRIP,
     Lanes,
     fma,
     load,
+    load_strip,
     relu,
     spread,
     store,
     sum_of,
+    zero_strip,
 )
 from monopoly_marl.afterstates.positions import SEATS, Head, Position
 from monopoly_marl.engine.bits import each, has
@@ -93,11 +96,16 @@ def write_chances(
         for block in range(network.seat_blocks):
             _run_estate(network.seat_layer[block], hidden, seat, block * LANES)
     for block in range(network.seat_blocks):
-        _run_seat_layer(network.seat_layer[block], hidden, block * LANES)
+        for lane in range(0, LANES, STRIP):
+            _run_seat_layer(network.seat_layer[block, :, lane:], hidden, block * LANES + lane)
     for seat in range(SEATS):
         out[seat] = 0
     for block in range(network.top_blocks):
-        _run_top_layer(network, block, load(network.heads[position.head, block]), hidden, out)
+        for lane in range(0, LANES, STRIP):
+            _run_top_layer(network, block, lane, hidden)
+        head = load(network.heads[position.head, block])
+        for seat in range(SEATS):
+            out[seat] += sum_of(load(hidden.top[seat, block * LANES :]) * head)
     _softmax(out, position.alive)
 
 
@@ -112,17 +120,17 @@ def _run_estate(rows: Array, hidden: Activations, seat: int, start: int) -> None
 
 @kernel
 def _run_seat_layer(rows: Array, hidden: Activations, start: int) -> None:
-    """Run one block of the first layer. Here and below, the four seats share each row's load."""
+    """Run one strip of the first layer. Here and below, the four seats share each row's load."""
     dense, value, index = hidden.inputs.dense, hidden.inputs.value, hidden.inputs.index
-    a, b = load(hidden.estates[0, start:]), load(hidden.estates[1, start:])
-    c, d = load(hidden.estates[2, start:]), load(hidden.estates[3, start:])
+    a, b = load_strip(hidden.estates[0, start:]), load_strip(hidden.estates[1, start:])
+    c, d = load_strip(hidden.estates[2, start:]), load_strip(hidden.estates[3, start:])
     for at in range(LISTED):
-        a = fma(value[at, 0], load(rows[index[at, 0]]), a)
-        b = fma(value[at, 1], load(rows[index[at, 1]]), b)
-        c = fma(value[at, 2], load(rows[index[at, 2]]), c)
-        d = fma(value[at, 3], load(rows[index[at, 3]]), d)
+        a = fma(value[at, 0], load_strip(rows[index[at, 0]]), a)
+        b = fma(value[at, 1], load_strip(rows[index[at, 1]]), b)
+        c = fma(value[at, 2], load_strip(rows[index[at, 2]]), c)
+        d = fma(value[at, 3], load_strip(rows[index[at, 3]]), d)
     for at in range(DENSE):
-        row = load(rows[at])
+        row = load_strip(rows[at])
         a, b = fma(dense[at, 0], row, a), fma(dense[at, 1], row, b)
         c, d = fma(dense[at, 2], row, c), fma(dense[at, 3], row, d)
     a, b, c, d = relu(a), relu(b), relu(c), relu(d)
@@ -134,21 +142,18 @@ def _run_seat_layer(rows: Array, hidden: Activations, start: int) -> None:
 
 
 @kernel
-def _run_top_layer(
-    network: CompiledNetwork, block: int, head: Lanes, hidden: Activations, out: Array
-) -> None:
-    """Run one block of the second layer, and add what `head` makes of it to the scores in `out`."""
-    seats, shared = hidden.seats, load(network.bias[block])
-    a = b = c = d = spread(0)
+def _run_top_layer(network: CompiledNetwork, block: int, lane: int, hidden: Activations) -> None:
+    """Run the strip of the second layer that starts at a lane of a block."""
+    own_rows, table_rows = network.own_layer[block, :, lane:], network.table_layer[block, :, lane:]
+    seats, shared = hidden.seats, load_strip(network.bias[block, lane:])
+    a = b = c = d = zero_strip()
     for at in range(network.seat_blocks * LANES):
-        row = load(network.own_layer[block, at])
+        row = load_strip(own_rows[at])
         a, b = fma(seats[0, at], row, a), fma(seats[1, at], row, b)
         c, d = fma(seats[2, at], row, c), fma(seats[3, at], row, d)
-        shared = fma(hidden.table[at], load(network.table_layer[block, at]), shared)
+        shared = fma(hidden.table[at], load_strip(table_rows[at]), shared)
     for seat, own in enumerate((a, b, c, d)):
-        units = relu(own + shared)
-        store(hidden.top[seat, block * LANES :], units)
-        out[seat] += sum_of(units * head)
+        store(hidden.top[seat, block * LANES + lane :], relu(own + shared))
 
 
 @kernel

@@ -13,14 +13,19 @@ from monopoly_marl.afterstates.geometry import geometry_of
 from monopoly_marl.afterstates.inputs import dense_features
 from monopoly_marl.afterstates.intrinsics import (
     LANES,
+    STRIP,
     fma,
     keep,
     load,
+    load_strip,
     max_of,
     positive,
     relu,
     spread,
+    store,
     sum_of,
+    where_positive,
+    zero_strip,
 )
 from monopoly_marl.afterstates.positions import Head, Position, write_position
 from monopoly_marl.engine.rules import Ruleset
@@ -102,9 +107,21 @@ def test_built_rents_are_those_of_the_houses_that_the_owner_could_pay_for():
 def test_lanes_compile_to_vector_arithmetic_and_match_plain_python():
     def layer(rows):
         units = relu(fma(0.5, load(rows[1]), load(rows[0]))) * load(rows[2]) - spread(0.1)
-        return sum_of(keep(0b1011, units + units)), max_of(units), positive(units)
+        return sum_of(keep(1 << 31 | 0b1011, units + units)), max_of(units), positive(units)
 
     rows = np.random.default_rng(0).normal(size=(3, LANES)).astype("f4")
     compiled = numba.njit(layer)
     assert compiled(rows) == pytest.approx(layer(rows), abs=1e-5)
     assert f"fmul contract <{LANES} x float>" in compiled.inspect_llvm(compiled.signatures[0])
+
+
+@pytest.mark.parametrize("build", [numba.njit, lambda function: function], ids=["jit", "python"])
+def test_strips_add_up_to_the_whole_vector(build):
+    def gate(rows, out):
+        for lane in range(0, LANES, STRIP):
+            doubled = fma(2.0, load_strip(rows[1, lane:]), zero_strip())
+            store(out[lane:], where_positive(load_strip(rows[0, lane:]), doubled))
+
+    rows, out = np.random.default_rng(0).normal(size=(2, LANES)).astype("f4"), np.ones(LANES, "f4")
+    build(gate)(rows, out)
+    assert out.tolist() == (2 * rows[1] * (rows[0] > 0)).tolist()
