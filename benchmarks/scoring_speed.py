@@ -91,18 +91,25 @@ def in_bfloat16(network: torch.nn.Module) -> Callable[[torch.Tensor], torch.Tens
     return lambda features: lowered(features.bfloat16()).float()
 
 
-def in_int8(network: torch.nn.Module) -> torch.nn.Module:
-    """Return a copy whose layers round their weights, by row, and their inputs to 8 bits."""
-    rounded = copy.deepcopy(network)
+def to_bfloat16(numbers: torch.Tensor) -> torch.Tensor:
+    return numbers.bfloat16().float()
 
-    def to_steps(numbers: torch.Tensor) -> torch.Tensor:
-        step = numbers.abs().amax(-1, keepdim=True).clamp(min=1e-9) / 127
-        return (numbers / step).round() * step
 
-    for layer in (rounded.seat, rounded.own, rounded.table):
-        layer.weight.data = to_steps(layer.weight.data)
-        layer.register_forward_pre_hook(lambda _, inputs: to_steps(inputs[0]))
-    return rounded
+def to_int8(numbers: torch.Tensor) -> torch.Tensor:
+    """Round each row to 127 steps either side of zero."""
+    step = numbers.abs().amax(-1, keepdim=True).clamp(min=1e-9) / 127
+    return (numbers / step).round() * step
+
+
+def rounded(
+    network: torch.nn.Module, rounding: Callable[[torch.Tensor], torch.Tensor]
+) -> torch.nn.Module:
+    """Return a copy whose layers round their weights and their inputs, and sum in float32."""
+    lowered = copy.deepcopy(network)
+    for layer in (lowered.seat, lowered.own, lowered.table):
+        layer.weight.data = rounding(layer.weight.data)
+        layer.register_forward_pre_hook(lambda _, inputs: rounding(inputs[0]))
+    return lowered
 
 
 def print_speeds(positions: Array, features: torch.Tensor) -> None:
@@ -151,8 +158,12 @@ def print_low_precision(network: torch.nn.Module, positions: Array, features: to
     def gains(model: Any) -> torch.Tensor:
         return seat_logits(model, features, head).softmax(-1).logit(1e-4).diff(dim=0)
 
-    models = {"float32": network, "bfloat16": in_bfloat16(network), "int8": in_int8(network)}
-    for name, model in models.items():
+    for name, rounding in {
+        "float32": torch.clone,
+        "bfloat16": to_bfloat16,
+        "int8": to_int8,
+    }.items():
+        model = rounded(network, rounding)
         speed = (
             f"{1e9 * seconds[name] / POSITIONS:.0f} ns" if name in seconds else "not on this CPU"
         )
