@@ -2,8 +2,8 @@
 
     python benchmarks/design_choices.py [--cpu-minutes 2] [--seeds 2] [--games 6000] [--out FOLDER]
 
-Each sweep changes one thing in `experiment=afterstate_ppo`. All their policies then play a ladder,
-that many games each. The same command resumes.
+Each sweep changes one thing in `experiment=afterstate_ppo opponents=bargainers`. All their policies
+then play a ladder, that many games each. The same command resumes.
 """
 
 import argparse
@@ -52,7 +52,8 @@ QUIETLY = (
 def sweep(out: Path, key: str, values: str, *more: str) -> dict[str, Path]:
     """Run or resume one sweep, and return its trials' folders by the value that each tried."""
     if not (out / "result.json").exists():
-        words = *QUIETLY, f"sweep.space={{{key}:{values}}}", f"out={out}", *more
+        league = ["opponents=bargainers"] * (key != "opponents")
+        words = *QUIETLY, *league, f"sweep.space={{{key}:{values}}}", f"out={out}", *more
         subprocess.run([sys.executable, "-m", "monopoly_marl", "sweep", *words], check=True)
     trials = json.loads((out / "result.json").read_bytes())["trials"]
     return {f"{key}={each['values'][key]}": out / "trials" / each["name"] for each in trials}

@@ -1,7 +1,7 @@
 # PPO on afterstates, by self-play from random weights. No bot plays in training or picks the policy.
 model: afterstate
 algorithm: ppo
-opponents: bargainers
+opponents: pushovers
 hybrid: none
 evaluation:
   opponents: [valuation, evolved]

@@ -27,6 +27,7 @@ algorithm:
     - {share: 0.02, rules: {starting_cash: 5000}}
     - {share: 0.03, rules: {dealt_deeds: 3}}
 opponents:
+  name: bargainers
   bots: [valuation, evolved]
   league:
     self_play: 0.45

@@ -15,6 +15,7 @@ league:
     margins: [0.03, 0.1, 0.25]   # see model.bargaining; each concedes as much as its margin
     fairness: [0.0, 0.5, 0.9]
     deals: [1, 2, 4]
+    pushovers: null    # see pushovers.yaml
   mixed_tables: 1.0
   main_exploiters: {count: 0}
   league_exploiters: {count: 0}

@@ -32,7 +32,7 @@ def write(name, text):
 )
 def test_every_shipped_option_is_valid(shown, option):
     group, name = option.split("=")
-    needed = ["model=afterstate"] * (option == "opponents=bargainers")
+    needed = ["model=afterstate"] * (option in ("opponents=bargainers", "opponents=pushovers"))
     config = shown(
         option, *needed, command={"cluster": "launch", "sweep": "sweep"}.get(group, "train")
     )

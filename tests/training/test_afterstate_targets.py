@@ -18,6 +18,7 @@ from monopoly_marl.training.algorithms.afterstate_ppo import (
 )
 from monopoly_marl.training.assembly import new_algorithm
 from monopoly_marl.training.sampling.batches import Episodes, ModuleID
+from monopoly_marl.training.sampling.roster import Roster
 
 THROW, OPEN = Head
 
@@ -35,8 +36,8 @@ def episodes(heads, values, results, ends=None, explored=(), truncated=False, ch
     return Episodes(
         positions, two_seats(values), np.zeros((len(heads), 4), np.float32),
         np.isin(np.arange(len(heads)), explored), np.array(ends or [len(heads)]),
-        two_seats(results), np.full(len(results), truncated), np.zeros(len(results), bool), made,
-        games.astype(int),
+        two_seats(results), np.full(len(results), truncated), *np.zeros((2, len(results)), bool),
+        made, games.astype(int),
     )  # fmt: skip
 
 
@@ -77,6 +78,13 @@ def test_values_need_not_be_learned_from_games_with_a_bot(train_config, learn_fr
     games.has_bots[0] = True
     batch = new_algorithm(config).targets(games, np.random.default_rng(0))["network"]
     assert batch["target"][:, 0].tolist() == [1, 1, 0][-samples:]
+
+
+def test_values_are_not_learned_from_games_with_a_pushover(train_config):
+    games = episodes([OPEN] * 3, [0.5] * 3, [1, 0], [2, 3])
+    games.has_pushover[0] = True
+    algorithm = new_algorithm(train_config("experiment=afterstate_dqn"))
+    assert algorithm.targets(games, np.random.default_rng(0))["network"]["target"][:, 0] == [0]
 
 
 def test_a_truncated_game_ends_half_on_its_result():
@@ -144,3 +152,27 @@ def test_the_kernels_answer_model_gives_the_chances_that_torch_does(
     assert expected.std() > 0.01
     assert offers[:, AT.acceptance] / 2 == pytest.approx(expected.numpy(), abs=1e-4)
     assert 0 < batches[ModuleID("main", "answer_model")]["accepted"].mean() < 1
+
+
+def test_pushovers_take_their_share_of_the_bargainers_seats(train_config, make_policy):
+    keys = "experiment=afterstate_ppo", "opponents.league.bargainers.pushovers.share=0.2"
+    roster = Roster(train_config(*keys), [make_policy(*keys)], stream=())
+    roster.plan = MatchmakingPlan({"main": 1}, {"main": {"bargainers": 1}}, 1)
+    lineups = roster.draw_games(2000)[1]
+    others = lineups[lineups != 0]
+    assert np.isin(others, list(roster.pushovers)).mean() == pytest.approx(0.2, rel=0.1)
+    assert set(others) == {*roster.bargainers, *roster.pushovers}
+
+
+def test_pushovers_show_the_answer_model_more_offers_that_are_accepted(
+    train_config, make_policy, make_sampler
+):
+    keys = "experiment=afterstate_ppo", "rules.max_rounds=15", "rules.dealt_deeds=4"
+    keys += "model.bargaining.margin=0.01", "model.bargaining.cost=0.003"
+    policy, accepted = make_policy(*keys), []
+    for share in (0, 0.8):
+        config = train_config(*keys, f"opponents.league.bargainers.pushovers.share={share}")
+        sampler = make_sampler(config, policy, games=4, batch=400)
+        sampler.roster.plan = MatchmakingPlan({"main": 1}, {"main": {"bargainers": 1}}, 1)
+        accepted.append(sampler.sample()[0][ModuleID("main", "answer_model")]["accepted"].mean())
+    assert accepted[1] > 3 * accepted[0] > 0

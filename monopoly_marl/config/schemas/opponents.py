@@ -20,11 +20,18 @@ class ExploitersConfig:
 
 
 @schema
+class PushoversConfig:
+    share: Fraction
+    losses: Annotated[list[Real], Field(min_length=1, max_length=16)]
+
+
+@schema
 class BargainersConfig:
     weight: Real
     margins: Annotated[list[Real], Field(min_length=1, max_length=16)]
     fairness: Annotated[list[Fraction], Field(min_length=1, max_length=16)]
     deals: Annotated[list[Deals], Field(min_length=1, max_length=16)]
+    pushovers: PushoversConfig | None = None
 
 
 @schema

@@ -57,9 +57,9 @@ class AfterstateDQN(AfterstateAlgorithm):
     def targets(self, episodes: Episodes, rng: np.random.Generator) -> dict[str, Batch]:
         """Pair positions with lambda-returns, by network, for the replay buffer.
 
-        Those before a random move are left out. Throws are much alike, so only a share is kept.
-        With `learn_from=league`, so are games with a bot. The network isn't told who plays a seat,
-        so it would mark down whatever positions a weaker player tends to get into.
+        Throws are much alike, so only a share is kept. Positions before a random move are left out.
+        So are games with a pushover and, with `learn_from=league`, those with a bot. The network
+        isn't told who plays a seat, so it would mark down the positions of a weaker player.
         """
         positions = episodes.positions
         batch: ValueBatch[Array] = {
@@ -68,8 +68,8 @@ class AfterstateDQN(AfterstateAlgorithm):
         }
         is_open = positions["head"] == Head.OPEN
         kept = (is_open | (rng.random(len(positions)) < self.keys.kept_throws)) & ~episodes.explored
-        if self.keys.learn_from == "league":
-            kept &= np.repeat(~episodes.has_bots, np.diff(episodes.ends, prepend=0))
+        misleads = episodes.has_pushover | episodes.has_bots & (self.keys.learn_from == "league")
+        kept &= np.repeat(~misleads, np.diff(episodes.ends, prepend=0))
         batches = {NETWORK: select(batch, kept)}
         if self.config.hybrid.learned:  # purchases and answers lead only to open positions
             batches[RARE_NETWORK] = select(batch, kept & is_open)

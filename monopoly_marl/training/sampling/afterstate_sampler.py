@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -113,6 +113,10 @@ class AfterstateSampler:
             at: _bargainer(members[FOCAL], keys.offers, *way)
             for at, way in roster.bargainers.items()
         }
+        players |= {
+            at: _bargainer(members[FOCAL], offers=0, margin=-loss, fairness=0, deals=1)
+            for at, loss in roster.pushovers.items()
+        }
         players |= {at: self._training_player(policy) for at, policy in roster.snapshots.items()}
         return [players[place] for place in range(len(players))]
 
@@ -205,10 +209,16 @@ class AfterstateSampler:
             ends=np.cumsum(lengths),
             results=np.array([game.ranks == 1 for game in games], np.float32),
             truncated=np.array([game.capped and self._stops_early for game in games]),
-            has_bots=np.array([not self.roster.bots.keys().isdisjoint(g.lineup) for g in games]),
+            has_bots=_seats_any(games, self.roster.bots),
+            has_pushover=_seats_any(games, self.roster.pushovers),
             choices=choices,
             choice_games=choice_games,
         )
+
+
+def _seats_any(games: list[_FinishedGame], places: Iterable[int]) -> Array:
+    """Tell which games have a player from any of the roster's `places`."""
+    return np.array([not set(places).isdisjoint(game.lineup) for game in games])
 
 
 def _bargainer(

@@ -55,6 +55,7 @@ class Episodes(NamedTuple):
     results: Array  # [G, 4]: 1 for the winner
     truncated: Array  # bool[G]: stopped by `algorithm.max_rounds`, rather than by the rules
     has_bots: Array  # bool[G]: one of `opponents.bots` was at the table
+    has_pushover: Array  # bool[G]: so was a bargainer that accepts losses
     choices: Array  # [C] `Choice` records of the member's actor, with `next_step` counted in T
     choice_games: Array  # [C]: the game of each
 

@@ -42,6 +42,10 @@ class Roster:
         styles = product(kinds.margins, kinds.fairness, kinds.deals) if kinds else ()
         self.bargainers = dict(enumerate(styles, start=len(self.names)))
         self.names += [BARGAINERS] * len(self.bargainers)
+        pushovers = kinds and kinds.pushovers
+        self._pushover_share = pushovers.share if pushovers else 0
+        self.pushovers = dict(enumerate(pushovers.losses if pushovers else (), len(self.names)))
+        self.names += [BARGAINERS] * len(self.pushovers)
         self.snapshots: dict[int, Policy] = {}
         self._vacant: list[int] = []  # places whose snapshots are no longer needed
         self.plan: MatchmakingPlan | None = None  # in a league
@@ -77,8 +81,12 @@ class Roster:
         places = {name: place for place, name in enumerate(self.names)}
         lineups = self.plan.lineups(places, count, seats or self._draws.seats, self.rng)
         if styles := list(self.bargainers):  # each bargainer's seat draws a style
-            is_bargainer = np.isin(lineups, styles)
-            lineups[is_bargainer] = self.rng.choice(styles, is_bargainer.sum())
+            is_bargainer = lineups == places[BARGAINERS]
+            drawn = self.rng.choice(styles, is_bargainer.sum())
+            if self.pushovers:
+                is_pushover = self.rng.random(len(drawn)) < self._pushover_share
+                drawn[is_pushover] = self.rng.choice(list(self.pushovers), is_pushover.sum())
+            lineups[is_bargainer] = drawn
         return self._draws.seeds(count), lineups
 
     def tally(self, games: Array, rows: Array, lineups: Array) -> Tally:
