@@ -46,7 +46,7 @@ def bargaining(match: Path) -> dict[str, float]:
 def measure(out: Path, count: int, seed: int, cpu_minutes: float, games: int) -> dict[str, float]:
     rule = f"rules.counter_offers={count}"
     keys = "experiment=afterstate_ppo", "opponents=bargainers", "resources=debug", "wandb=disabled"
-    keys += BRIEF_EVALUATION
+    keys += tuple(BRIEF_EVALUATION)
     policy = run("train", out / "run", *keys, rule, f"cpu_minutes={cpu_minutes}", f"seed={seed}")
     match = rule, f"games={games}", f"seed={seed}"
     players = f"players=[{','.join([str(policy)] * 4)}]"
