@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Set
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -209,16 +209,16 @@ class AfterstateSampler:
             ends=np.cumsum(lengths),
             results=np.array([game.ranks == 1 for game in games], np.float32),
             truncated=np.array([game.capped and self._stops_early for game in games]),
-            has_bots=_seats_any(games, self.roster.bots),
-            has_pushover=_seats_any(games, self.roster.pushovers),
+            has_bots=_seats_any(games, self.roster.bots.keys()),
+            has_pushover=_seats_any(games, self.roster.pushovers.keys()),
             choices=choices,
             choice_games=choice_games,
         )
 
 
-def _seats_any(games: list[_FinishedGame], places: Iterable[int]) -> Array:
+def _seats_any(games: list[_FinishedGame], places: Set[int]) -> Array:
     """Tell which games have a player from any of the roster's `places`."""
-    return np.array([not set(places).isdisjoint(game.lineup) for game in games])
+    return np.array([not places.isdisjoint(game.lineup) for game in games])
 
 
 def _bargainer(
